@@ -39,7 +39,7 @@ mutants: $(READY)  ## Test the tests: mutate a copy of the core. MUTANTS=GLOB tr
 	nice $(BIN)/python tests/mutation/run.py build/mutation $(MUTANTS:%='%')
 
 bench: $(READY)  ## Measure speed beside the peers. ROWS="memory sqlite" chooses rows.
-	$(BIN)/python -m compileall -q spec models engine invariants adapters cli
+	$(BIN)/python -m compileall -q spec models engine invariants analysis adapters cli
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ROWS)
 
 $(READY): pyproject.toml

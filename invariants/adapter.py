@@ -1,7 +1,9 @@
 """What the checks need of an engine. They see nothing but this."""
 
-from collections.abc import Hashable, Sequence
-from typing import Protocol, Self
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Protocol, Self, cast
 
 from unstuck.models.commands import Command, Load
 from unstuck.models.observation import Greeting, Loaded, Observation
@@ -48,3 +50,14 @@ class Explorable(Adapter, Protocol):
 
     def key(self) -> Hashable:
         """Equal for two states that differ only in ids or by a shift of the clock."""
+
+
+def open_reference() -> Explorable:
+    """A new reference engine. It comes from an entry point, since no check may import it."""
+    return _reference()()
+
+
+@cache
+def _reference() -> Callable[[], Explorable]:
+    entry_point = entry_points(group="unstuck.adapters")["reference"]
+    return cast(Callable[[], Explorable], entry_point.load())

@@ -1,0 +1,1 @@
+"""Checking a user's own model: findings, rules and made-up inputs."""
