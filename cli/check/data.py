@@ -8,10 +8,10 @@ from typing import Any
 
 from attrs import asdict
 
+from unstuck.analysis.check import Check, FileCheck, ProcessCheck
+from unstuck.analysis.hazards import Hazard
 from unstuck.cli.check.exhaustive import bounds_as_options
-from unstuck.invariants.check import Check, FileCheck, ProcessCheck
 from unstuck.invariants.exhaustive import Outcome
-from unstuck.invariants.hazards import Hazard
 from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.search import Report
 from unstuck.invariants.story import tell

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rich.text import Text
 
+from unstuck.analysis.check import Check, FileCheck
 from unstuck.cli.check.data import applications, repeating
 from unstuck.cli.check.exhaustive import bounds_in_words, ends_in_words, search_in_words
 from unstuck.cli.console import counted, safe
-from unstuck.invariants.check import Check, FileCheck
 from unstuck.invariants.search import Report
 from unstuck.invariants.story import Story, tell
 from unstuck.models.validation import describe

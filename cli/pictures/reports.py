@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from unstuck.analysis.check import Check, FileCheck
+from unstuck.analysis.hazards import Hazard
 from unstuck.cli.check.data import repeating
 from unstuck.cli.check.terminal import findings
 from unstuck.cli.pictures.drawing.models import sheets_from_files
@@ -14,8 +16,6 @@ from unstuck.cli.pictures.film import Film, film_of
 from unstuck.cli.pictures.marks import Mark
 from unstuck.cli.pictures.pages import page
 from unstuck.cli.verdicts.terminal import conclusion, evidence
-from unstuck.invariants.check import Check, FileCheck
-from unstuck.invariants.hazards import Hazard
 from unstuck.invariants.kit import Finding, Verdicts
 from unstuck.invariants.kit.trial import Trial
 from unstuck.invariants.search.case import Place

@@ -23,9 +23,9 @@ def play(
 ) -> None:
     """Be the workers, the operator and the clock, and see what the contract makes of each move."""
     from unstuck.adapters.reference import ReferenceAdapter
+    from unstuck.analysis.inputs import Calls
+    from unstuck.analysis.session import Session
     from unstuck.cli.play.prompt import Prompt
-    from unstuck.invariants.inputs import Calls
-    from unstuck.invariants.session import Session
     from unstuck.models.bpmn import read_bpmn
     from unstuck.models.process import ModelError
     from unstuck.models.variables_file import read_variables

@@ -11,8 +11,8 @@ from typing import Any
 
 from attrs import evolve
 
+from unstuck.analysis.session import Session
 from unstuck.cli.console import console, safe
-from unstuck.invariants.session import Session
 from unstuck.invariants.story import duration
 from unstuck.models.commands import MAX_SECONDS, Advance
 from unstuck.models.process import ModelError

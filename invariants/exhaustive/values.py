@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice, product
 from math import prod
 
-from unstuck.invariants.inputs.solving import OnlyAClock
 from unstuck.invariants.search.case import Case, Place, expressions_in
+from unstuck.invariants.solving import OnlyAClock
 from unstuck.models import elements as el
 from unstuck.models.expressions import Expression, ExpressionError
 from unstuck.models.values import FrozenList, FrozenMap, Value

@@ -7,9 +7,9 @@ from random import Random
 
 from attrs import evolve
 
-from unstuck.invariants.inputs.solving import OnlyAClock, satisfying
 from unstuck.invariants.search.case import Case, Place, expressions_in
 from unstuck.invariants.search.moves import Option
+from unstuck.invariants.solving import OnlyAClock, satisfying
 from unstuck.models import commands
 from unstuck.models.commands import Command
 from unstuck.models.elements import MultiInstance, Task

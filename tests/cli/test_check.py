@@ -165,7 +165,7 @@ def test_public_models_check_clean():
 
 
 def test_a_slow_model_is_cut_off_unless_the_runs_are_given(tmp_path, monkeypatch):
-    monkeypatch.setattr("unstuck.invariants.check._MOST_SECONDS", 0)
+    monkeypatch.setattr("unstuck.analysis.check._MOST_SECONDS", 0)
     arguments = ["check", str(saved(tmp_path / "p.bpmn", one_task())), "--seed", "1"]
     assert "out of time" in CliRunner().invoke(app, arguments).stdout
     assert "3 runs" in CliRunner().invoke(app, [*arguments, "--runs", "3"]).stdout

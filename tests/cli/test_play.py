@@ -8,8 +8,8 @@ import pytest
 from support.cli import ROOT, UNSTUCK, unstuck
 from support.small_models import SMALL, begin
 from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.analysis.session import Session
 from unstuck.invariants.scripted import play
-from unstuck.invariants.session import Session
 from unstuck.models.bpmn import write_bpmn
 from unstuck.models.builder import for_each, repeat
 from unstuck.models.scenario import parse_scenario, write_scenario

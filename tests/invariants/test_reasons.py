@@ -2,7 +2,7 @@ import pytest
 
 from support.small_models import begin
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.invariants.session import Session
+from unstuck.analysis.session import Session
 from unstuck.models.builder import after, repeat, retry_after
 from unstuck.models.commands import Corrupt, Retry
 from unstuck.models.elements import Error, Terminate

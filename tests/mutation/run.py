@@ -15,7 +15,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
-FOLDERS = ("spec", "models", "engine", "invariants", "adapters", "cli")
+FOLDERS = ("spec", "models", "engine", "invariants", "analysis", "adapters", "cli")
 DEAD = ("killed", "timeout")  # Not "segfault", which is also what a kill from outside looks like.
 WANTED = 0.95
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from support.browser import CHROMIUM, MISSING, chromium
 from support.cli import ROOT
 from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.analysis.session import Session
 from unstuck.cli.pictures.reports import session_report
-from unstuck.invariants.session import Session
 from unstuck.models.bpmn import read_bpmn
 from unstuck.models.values import freeze
 

@@ -5,7 +5,7 @@ import random
 from attrs import evolve
 
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.invariants.inputs import made_up_variables
+from unstuck.analysis.inputs import made_up_variables
 from unstuck.invariants.search import Case
 from unstuck.models.codecs import to_data
 from unstuck.models.commands import Restart, Retry, Start

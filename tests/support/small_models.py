@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
+from unstuck.analysis.inputs import made_up_variables
 from unstuck.invariants.exhaustive import Bounds
 from unstuck.invariants.exhaustive.turns import MISUSE, USUAL
-from unstuck.invariants.inputs import made_up_variables
 from unstuck.invariants.search import Case
 from unstuck.models.builder import (
     ProcessBuilder,

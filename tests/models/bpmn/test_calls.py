@@ -4,7 +4,7 @@ import pytest
 
 from support.bpmn import document, extended, read
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.invariants.check import check
+from unstuck.analysis.check import check
 from unstuck.models.bpmn import parse_bpmn, write_bpmn
 from unstuck.models.expressions import juel, literal
 from unstuck.models.process import ModelError

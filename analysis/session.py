@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
+from unstuck.analysis.hazards.hazard import named
+from unstuck.analysis.hazards.play import Play
+from unstuck.analysis.inputs import made_up_variables, stand_in
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.hazards.hazard import named
-from unstuck.invariants.hazards.play import Play
-from unstuck.invariants.inputs import made_up_variables, stand_in
 from unstuck.invariants.reasons import ORDINARY, Happening, Reason
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.moves import Moves, Option

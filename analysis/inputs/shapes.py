@@ -1,11 +1,11 @@
 """What is known of the values that a variable should take, and the candidates that follow."""
 
 from collections.abc import Iterable, Mapping
-from itertools import cycle, islice, product
-from math import prod
+from itertools import cycle, islice
 
 from attrs import field, frozen
 
+from unstuck.invariants.solving import combinations
 from unstuck.models.expressions.tree import Literal
 from unstuck.models.values import FrozenList, FrozenMap, Value
 
@@ -98,19 +98,6 @@ def one_of(*values: Value) -> Shape:
 
 def list_of(item: Shape, *lengths: int) -> Shape:
     return Shape(item=item, lengths=tuple(n for n in lengths if 0 <= n <= LONGEST_LIST))
-
-
-def combinations(choices: list[tuple[Value, ...]], enough: int) -> Iterable[tuple[Value, ...]]:
-    """Every combination if there are few. Otherwise each choice at least once, soonest first."""
-    if prod(map(len, choices)) <= enough:
-        yield from product(*choices)
-        return
-    for turn in range(max(map(len, choices))):
-        yield tuple(values[turn % len(values)] for values in choices)
-    first = tuple(values[0] for values in choices)
-    for at, values in enumerate(choices):
-        for value in values[1:]:
-            yield (*first[:at], value, *first[at + 1 :])
 
 
 def _distinct(values: Iterable[Value]) -> list[Value]:

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from attrs import evolve
 
+from unstuck.analysis.hazards import calls, endings, errors, gateways, retries
+from unstuck.analysis.hazards.hazard import Hazard, Suspicion
+from unstuck.analysis.hazards.play import plays
+from unstuck.analysis.hazards.spots import spots
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.hazards import calls, endings, errors, gateways, retries
-from unstuck.invariants.hazards.hazard import Hazard, Suspicion
-from unstuck.invariants.hazards.play import plays
-from unstuck.invariants.hazards.spots import spots
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.story import Story, tell
 

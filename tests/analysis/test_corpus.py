@@ -2,7 +2,7 @@
 
 from support.corpus import CORPUS, needs_corpus
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.invariants.check import check
+from unstuck.analysis.check import check
 
 
 @needs_corpus

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Protocol, TypeAlias
 
-from unstuck.invariants.inputs.samples import (
+from unstuck.analysis.inputs.samples import (
     BOOLEANS,
     CONVERSIONS,
     NULL,
@@ -12,7 +12,7 @@ from unstuck.invariants.inputs.samples import (
     like_and_unlike,
     matching,
 )
-from unstuck.invariants.inputs.shapes import ANYTHING, LONGEST_LIST, Shape, list_of, one_of
+from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, Shape, list_of, one_of
 from unstuck.models.expressions.languages.feel.library import FUNCTIONS
 from unstuck.models.expressions.tree import Call, Literal, Tree
 from unstuck.models.values import NO_VARIABLES, FrozenList, Value

@@ -11,8 +11,8 @@ from contextlib import suppress
 
 from attrs import define, evolve
 
-from unstuck.invariants.inputs import functions
-from unstuck.invariants.inputs.samples import (
+from unstuck.analysis.inputs import functions
+from unstuck.analysis.inputs.samples import (
     BOOLEANS,
     NULL,
     NUMBERS,
@@ -20,8 +20,8 @@ from unstuck.invariants.inputs.samples import (
     around,
     like_and_unlike,
 )
-from unstuck.invariants.inputs.shapes import ANYTHING, Shape, list_of, one_of
-from unstuck.invariants.inputs.solving import OnlyAClock
+from unstuck.analysis.inputs.shapes import ANYTHING, Shape, list_of, one_of
+from unstuck.invariants.solving import OnlyAClock
 from unstuck.models.expressions import Expression, ExpressionError
 from unstuck.models.expressions.expression import Language
 from unstuck.models.expressions.tree import (

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from unstuck.invariants.hazards.hazard import Hazard, Suspicion, hazard_at, named
-from unstuck.invariants.hazards.play import Play
-from unstuck.invariants.hazards.spots import Spot, predecessors
+from unstuck.analysis.hazards.hazard import Hazard, Suspicion, hazard_at, named
+from unstuck.analysis.hazards.play import Play
+from unstuck.analysis.hazards.spots import Spot, predecessors
 from unstuck.invariants.search.case import Case
 from unstuck.models import elements as el
 from unstuck.models.process import Process

@@ -4,7 +4,7 @@ import pytest
 
 from support.small_models import begin, case_of
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.invariants.hazards import find_hazards
+from unstuck.analysis.hazards import find_hazards
 from unstuck.models.builder import after, every, loop_while, message, repeat, retry_after
 from unstuck.models.elements import Error, Terminate
 from unstuck.models.policies import RetryPolicy

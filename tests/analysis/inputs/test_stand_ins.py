@@ -1,6 +1,6 @@
 import pytest
 
-from unstuck.invariants.inputs import StandIn, made_up_variables, stand_in
+from unstuck.analysis.inputs import StandIn, made_up_variables, stand_in
 from unstuck.models.elements import CallActivity, CatchEvent, Flow, StartEvent, Task, Timer
 from unstuck.models.expressions import ExpressionError, feel, literal, parse, script
 from unstuck.models.process import Process

@@ -5,7 +5,7 @@ from hypothesis import given
 
 from support.corpus import corpus_files, needs_corpus
 from support.expressions import sources
-from unstuck.invariants.inputs import made_up_variables, satisfying, stand_in
+from unstuck.analysis.inputs import made_up_variables, satisfying, stand_in
 from unstuck.models.bpmn import read_bpmn
 from unstuck.models.builder import ProcessBuilder, repeat
 from unstuck.models.elements import (

@@ -1,14 +1,13 @@
 """Finds variables, among the candidates, under which an expression does what is wanted."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
 from math import prod
 from random import Random
 
 from attrs import frozen
 
-from unstuck.invariants.inputs.shapes import combinations
 from unstuck.models.expressions import NOTHING_OUTSIDE, Expression, ExpressionError
 from unstuck.models.values import NO_VARIABLES, Value, Variables
 
@@ -45,6 +44,19 @@ def satisfying(
         if accept(value):
             return chosen
     return None
+
+
+def combinations(choices: list[tuple[Value, ...]], enough: int) -> Iterable[tuple[Value, ...]]:
+    """Every combination if there are few. Otherwise each choice at least once, soonest first."""
+    if prod(map(len, choices)) <= enough:
+        yield from product(*choices)
+        return
+    for turn in range(max(map(len, choices))):
+        yield tuple(values[turn % len(values)] for values in choices)
+    first = tuple(values[0] for values in choices)
+    for at, values in enumerate(choices):
+        for value in values[1:]:
+            yield (*first[:at], value, *first[at + 1 :])
 
 
 def _rows(choices: list[tuple[Value, ...]]) -> Iterator[tuple[Value, ...]]:

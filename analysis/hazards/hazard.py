@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
-from unstuck.invariants.hazards.play import Play
-from unstuck.invariants.hazards.spots import Spot
+from unstuck.analysis.hazards.play import Play
+from unstuck.analysis.hazards.spots import Spot
 from unstuck.invariants.story import Story
 from unstuck.models.elements import Node
 from unstuck.models.process import Process

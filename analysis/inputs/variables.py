@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from unstuck.invariants.inputs.inference import Inference
-from unstuck.invariants.inputs.samples import BOOLEANS, COUNTS, EXECUTIONS, NUMBERS, TIMERS
-from unstuck.invariants.inputs.shapes import ANYTHING, LONGEST_LIST, Shape, list_of
+from unstuck.analysis.inputs.inference import Inference
+from unstuck.analysis.inputs.samples import BOOLEANS, COUNTS, EXECUTIONS, NUMBERS, TIMERS
+from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, Shape, list_of
 from unstuck.models.elements import (
     Activity,
     Assignment,

@@ -9,10 +9,10 @@ from typing import Literal, TypeAlias, cast
 
 from attrs import frozen
 
+from unstuck.analysis.hazards import Hazard, find_hazards
+from unstuck.analysis.inputs import Calls, StandIn, made_up_variables, stand_in
 from unstuck.invariants.adapter import Adapter, Explorable
 from unstuck.invariants.exhaustive import Bounds, Outcome, explore
-from unstuck.invariants.hazards import Hazard, find_hazards
-from unstuck.invariants.inputs import Calls, StandIn, made_up_variables, stand_in
 from unstuck.invariants.search import Case, Failure, Report, search
 from unstuck.invariants.search.run import explorable
 from unstuck.models.bpmn import read_bpmn

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from unstuck.invariants.hazards.hazard import Suspicion, hazard_at, named
-from unstuck.invariants.hazards.play import MOST_FURTHER_STEPS, Play
-from unstuck.invariants.hazards.spots import Spot
+from unstuck.analysis.hazards.hazard import Suspicion, hazard_at, named
+from unstuck.analysis.hazards.play import MOST_FURTHER_STEPS, Play
+from unstuck.analysis.hazards.spots import Spot
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.story import duration
 from unstuck.models import commands, times

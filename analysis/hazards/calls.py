@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TypeAlias
 
-from unstuck.invariants.hazards.hazard import Suspicion, hazard_at, named
-from unstuck.invariants.hazards.play import MOST_FURTHER_STEPS, Play
-from unstuck.invariants.hazards.spots import Spot, predecessors
+from unstuck.analysis.hazards.hazard import Suspicion, hazard_at, named
+from unstuck.analysis.hazards.play import MOST_FURTHER_STEPS, Play
+from unstuck.analysis.hazards.spots import Spot, predecessors
 from unstuck.invariants.search.case import Case, Place
 from unstuck.models import commands
 from unstuck.models.elements import Node, ParallelGateway, Task

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from string import printable
 
-from unstuck.invariants.inputs.shapes import ANYTHING, Shape, list_of, one_of
+from unstuck.analysis.inputs.shapes import ANYTHING, Shape, list_of, one_of
 from unstuck.models.expressions import ExpressionError, feel
 from unstuck.models.expressions.languages.patterns import matches_whole
 from unstuck.models.expressions.scope import Budget

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice, product
 
+from unstuck.analysis.hazards.hazard import Suspicion, hazard_at, named
+from unstuck.analysis.hazards.play import Play
+from unstuck.analysis.hazards.spots import Spot
 from unstuck.invariants.exhaustive.values import MOST_TRIES
-from unstuck.invariants.hazards.hazard import Suspicion, hazard_at, named
-from unstuck.invariants.hazards.play import Play
-from unstuck.invariants.hazards.spots import Spot
-from unstuck.invariants.inputs.solving import OnlyAClock
 from unstuck.invariants.search.case import Case
+from unstuck.invariants.solving import OnlyAClock
 from unstuck.models.elements import EventGateway, ParallelGateway
 from unstuck.models.expressions import Expression, ExpressionError
 from unstuck.models.values import Value, type_name
