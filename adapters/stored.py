@@ -49,9 +49,9 @@ class StoredAdapter(ReferenceAdapter):
         if loaded.rejected is None:
             # Only a command starts an instance here, so no start event is armed.
             latest = [versions[-1] for versions in self.library.versions.values()]
-            self._books.write(lambda transaction: add_versions(transaction, latest))
+            self._unit_of_work.write(lambda transaction: add_versions(transaction, latest))
             self._policies = Policies(defaults=Policy(incident_retries=command.incident_policy))
-            self._books.catalog.use(self._policies)
+            self._unit_of_work.catalog.use(self._policies)
         return loaded
 
     def fork(self) -> NoReturn:
@@ -60,10 +60,10 @@ class StoredAdapter(ReferenceAdapter):
     def _open(self) -> None:
         store = self._memory or open_store(self._location)
         self.engine = Engine(store, self._policies, self._clock)
-        self._books = self.engine._books
-        self._books.catalog.is_a_client = False
-        self._books.catalog.jitter = lambda wait: wait
-        self._books.on_commit = lambda transaction: self._steps.extend(
+        self._unit_of_work = self.engine._unit_of_work
+        self._unit_of_work.catalog.is_a_client = False
+        self._unit_of_work.catalog.jitter = lambda wait: wait
+        self._unit_of_work.on_commit = lambda transaction: self._steps.extend(
             step for _, _, steps in transaction.written for step in steps
         )
 
@@ -76,7 +76,7 @@ class StoredAdapter(ReferenceAdapter):
         finally:
             self._clock.advance(self.now - self._clock.now())
             if self._instance:
-                self.state = self._books.read(lambda each: each.open(self._instance).state)
+                self.state = self._unit_of_work.read(lambda each: each.open(self._instance).state)
 
     def _send(self, command: Command) -> None:
         engine, instance = self.engine, self._instance
@@ -108,7 +108,9 @@ class StoredAdapter(ReferenceAdapter):
                 self._apply(command)
 
     def _change(self, change: Callable[[Transaction, Opened], object]) -> None:
-        self._books.write(lambda transaction: change(transaction, transaction.open(self._instance)))
+        self._unit_of_work.write(
+            lambda transaction: change(transaction, transaction.open(self._instance))
+        )
 
     def _apply(self, command: core.CoreCommand) -> None:
         self._change(lambda transaction, opened: transaction.apply(opened, command))
@@ -124,7 +126,7 @@ class StoredAdapter(ReferenceAdapter):
             self._change(lock)
 
     def _advance(self, target: float) -> None:
-        self._books.read(lambda transaction: self._check_advance(transaction, target))
+        self._unit_of_work.read(lambda transaction: self._check_advance(transaction, target))
         while (due := self._stored_deadline()) is not None and due <= target:
             self._clock.advance(due - self.now)
             self.now = due
@@ -133,7 +135,7 @@ class StoredAdapter(ReferenceAdapter):
         self.now = target
 
     def _stored_deadline(self) -> float | None:
-        row = self._books.read(lambda each: each.store.get(InstanceRow, self._instance))
+        row = self._unit_of_work.read(lambda each: each.store.get(InstanceRow, self._instance))
         return row.due if row else None
 
     def _check_advance(self, transaction: Transaction, target: float) -> None:

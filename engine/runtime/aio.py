@@ -55,12 +55,12 @@ class AsyncEngine:
 
     async def _run(self, concurrency: int, until: float | None) -> None:
         """On a thread of its own: the loop's executor is small, and handlers may need it."""
-        crew, loop, over = self.engine._crew, asyncio.get_running_loop(), Future[None]()
-        worker = crew.hire(is_resident=until is None)
+        pool, loop, over = self.engine._workers, asyncio.get_running_loop(), Future[None]()
+        worker = pool.acquire(is_resident=until is None)
 
         def watch() -> None:
             try:
-                crew.run(worker, concurrency, until, loop)
+                pool.run(worker, concurrency, until, loop)
             except BaseException as error:
                 over.set_exception(error)
             else:

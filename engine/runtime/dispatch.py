@@ -12,8 +12,8 @@ from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime import assignments
 from unstuck.engine.runtime.assignments import Assignment, Outcome
 from unstuck.engine.runtime.facts import work_fact
-from unstuck.engine.runtime.gates import Gates
 from unstuck.engine.runtime.policies import Policy
+from unstuck.engine.runtime.throttles import Throttles
 from unstuck.engine.runtime.transaction import Opened, Transaction
 from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import WorkRow
@@ -27,7 +27,7 @@ class Turn:
     """`shares` has each handler's expected share of a thread's turn: 1 unless it is quick."""
 
     load = 0.0  # the shares of all that it has taken
-    stirred = False  # it changed something that may have put more work on offer
+    dirty = False  # it changed something that may have put more work on offer
     # What it has done and seen, for the worker to note once it is committed.
     followed = looked = reclaimed = renewed = False
     refused: tuple[Outcome, ...] = ()
@@ -43,7 +43,7 @@ class Turn:
         threads: int,
         has_suspect: bool,
     ) -> None:
-        self.transaction, self.gates = transaction, Gates(transaction, limits)
+        self.transaction, self.throttles = transaction, Throttles(transaction, limits)
         self.taken: list[Assignment] = []
         self.is_full = threads <= 0
         self._worker, self._shares, self._limits = worker, shares, limits
@@ -66,7 +66,7 @@ class Turn:
             if transaction.is_heard and outcome.action is not None:
                 transaction.facts.append(work_fact(step, outcome, self._worker))
         if self._limits:
-            self.gates.record(outcomes)
+            self.throttles.record(outcomes)
         return offered
 
     def take_what_follows(self, offered: list[tuple[Opened, records.Job]]) -> None:
@@ -99,14 +99,14 @@ class Turn:
             fitting = int((self._threads - self.load) / self._shares[types[0]])
             if not fitting:
                 break
-            if room := self.gates.room(handler := types.popleft()):
+            if room := self.throttles.room(handler := types.popleft()):
                 limit = min(room, fitting, store.work_per_commit - len(self.taken))
                 rows = store.offered(handler, limit + _LOOK_PAST * self._has_suspect)
                 transaction.lock([row.instance for row in rows])
                 for row in rows:
                     if not self.is_full:
                         self._take_row(row)
-        self.stirred |= transaction.has_unwritten or bool(transaction.damaged)
+        self.dirty |= transaction.has_unwritten or bool(transaction.damaged)
 
     def _take_row(self, row: WorkRow) -> None:
         transaction = self.transaction
@@ -118,7 +118,7 @@ class Turn:
         if job is not None and job.state == "offered":
             self._take(opened, job)
         elif row.number not in opened.state.jobs.changed:
-            self.stirred = True  # Another worker was quicker, or else the row is wrong.
+            self.dirty = True  # Another worker was quicker, or else the row is wrong.
             if transaction.store.get(WorkRow, row.instance, row.number) == row:
                 opened.state.jobs.changed[row.number] = None
                 transaction.reindex(opened)
@@ -139,7 +139,7 @@ class Turn:
             share = 1
             if free < 1 or (is_suspect and self._has_suspect):
                 return
-        if rules.mode == "user" or not self.gates.room(handler):
+        if rules.mode == "user" or not self.throttles.room(handler):
             return
         try:
             transaction.apply(opened, core.Lock(job.id))
@@ -147,7 +147,7 @@ class Turn:
             return
         opened.locks[job.id] = self._worker, on_lapse
         if handler in self._limits:
-            self.gates.admit(handler)
+            self.throttles.admit(handler)
         assignment = assignments.assigned(opened, job, rules, transaction.now)
         if not may_share:
             assignment.may_share, assignment.is_suspect = False, is_suspect

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from attrs import evolve
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime.books import Books
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.clock import Clock, SystemClock
-from unstuck.engine.runtime.crew import Crew, stopping_on_signals
 from unstuck.engine.runtime.driving import Driving
 from unstuck.engine.runtime.facts import Subscriber, log
 from unstuck.engine.runtime.lease import DEFAULT_LEASE
@@ -27,6 +25,8 @@ from unstuck.engine.runtime.policies import (
 )
 from unstuck.engine.runtime.records import Deployment, Fact
 from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.runtime.unit_of_work import UnitOfWork
+from unstuck.engine.runtime.worker_pool import WorkerPool, stopping_on_signals
 from unstuck.engine.stores import despite_conflicts, open_store
 from unstuck.engine.stores.base import Store
 from unstuck.models.process import Process
@@ -54,9 +54,11 @@ class Engine(Driving):
     ) -> None:
         self._policies, self._handlers_policies = policies or Policies(), dict[str, Policy]()
         self._catalog = Catalog(store, self._policies)
-        self._books = Books(store, self._catalog, clock or SystemClock(store), busy_timeout)
+        self._unit_of_work = UnitOfWork(
+            store, self._catalog, clock or SystemClock(store), busy_timeout
+        )
         self._handlers = {}
-        self._crew = Crew(self._books, self._handlers, lease)
+        self._workers = WorkerPool(self._unit_of_work, self._handlers, lease)
 
     @classmethod
     def open(
@@ -83,11 +85,11 @@ class Engine(Driving):
 
     def close(self) -> None:
         """Stop any run, let running handlers finish, and let go of the store."""
-        self._crew.close()
-        for subscriber in list(self._books.subscribers):
+        self._workers.close()
+        for subscriber in list(self._unit_of_work.subscribers):
             subscriber.flush(timeout=1)
             subscriber.close()
-        self._books.close()
+        self._unit_of_work.close()
 
     def __enter__(self) -> Self:
         return self
@@ -101,7 +103,7 @@ class Engine(Driving):
     @property
     def store_name(self) -> str:
         """It never holds a password."""
-        return self._books.store.name
+        return self._unit_of_work.store.name
 
     @property
     def aio(self) -> "AsyncEngine":
@@ -152,7 +154,7 @@ class Engine(Driving):
                 in_use = self._catalog.policies
                 self._catalog.use(evolve(in_use, job_types={**in_use.job_types, name: own}))
             self._handlers[name], self._catalog.is_a_client = handler, False
-            self._crew.stir()
+            self._workers.notify()
             return handler
 
         return register
@@ -175,28 +177,28 @@ class Engine(Driving):
 
     def subscribe(self, receive: Callable[[Fact], object]) -> Subscriber:
         """Hear of what this engine commits, on another thread."""
-        return Subscriber(receive, self._books.subscribers)
+        return Subscriber(receive, self._unit_of_work.subscribers)
 
     # Running
 
     def run_until_idle(self, *, wait: Duration = 0, concurrency: int = 1) -> None:
         """Do all that can be done now, and what falls due within `wait`."""
         until = self.now() + (seconds(wait) if wait else 0)
-        self._crew.run(self._crew.hire(is_resident=False), concurrency, until)
+        self._workers.run(self._workers.acquire(is_resident=False), concurrency, until)
 
     def run(self, *, concurrency: int = DEFAULT_CONCURRENCY) -> None:
         """Work until `stop`, SIGTERM or SIGINT, and then finish what is running."""
-        worker = self._crew.hire(is_resident=True)
+        worker = self._workers.acquire(is_resident=True)
         with stopping_on_signals(worker.stop):
-            self._crew.run(worker, concurrency, None)
+            self._workers.run(worker, concurrency, None)
 
     def stop(self) -> None:
         """Ask the runs under way to end, or if there is none, the next `run`."""
-        self._crew.stop()
+        self._workers.stop()
 
     def _write(self, change: Callable[[Transaction], T]) -> T:
-        result = self._books.write(change)
-        self._crew.stir()
+        result = self._unit_of_work.write(change)
+        self._workers.notify()
         return result
 
 

@@ -9,22 +9,22 @@ import msgspec
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime.gates import locked_gate
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, split_id, storable
 from unstuck.engine.runtime.policies import Duration, per_second, seconds
 from unstuck.engine.runtime.queries import check_process, named, the_instance
 from unstuck.engine.runtime.reading import Reading
 from unstuck.engine.runtime.records import BulkRetry
+from unstuck.engine.runtime.throttles import locked_throttle
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.runtime.variables import admitted
 from unstuck.engine.stores.base import Where
 from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import (
     AuditRow,
-    GateRow,
     IncidentRow,
     InstanceRow,
     SubscriptionRow,
+    ThrottleRow,
     WorkRow,
 )
 from unstuck.models import commands
@@ -91,7 +91,7 @@ class Operating(Reading):
 
         `progress` is called with each id, and with why it was refused or else None.
         """
-        interval, clock = 1 / per_second(rate), self._books.clock
+        interval, clock = 1 / per_second(rate), self._unit_of_work.clock
         retried, refused, slot = list[str](), dict[str, str](), clock.now()
         for incident in incidents:
             if (wait := slot - clock.now()) > 0:
@@ -129,9 +129,9 @@ class Operating(Reading):
         """No worker starts work of this type. What is running finishes."""
 
         def pause(transaction: Transaction) -> None:
-            gate = locked_gate(transaction, storable(handler))
-            if gate.paused_at is None:
-                transaction.store.put(GateRow, [gate._replace(paused_at=transaction.now)])
+            throttle = locked_throttle(transaction, storable(handler))
+            if throttle.paused_at is None:
+                transaction.store.put(ThrottleRow, [throttle._replace(paused_at=transaction.now)])
             audit(transaction, "pause", handler, operator(who, why))
 
         self._write(pause)
@@ -140,14 +140,16 @@ class Operating(Reading):
         """Lift a pause, or if there is none, close an open breaker."""
 
         def resume(transaction: Transaction) -> None:
-            gate = transaction.store.get(GateRow, storable(handler), lock=True) or GateRow(handler)
-            if gate.paused_at is not None:
-                gate = gate._replace(paused_at=None)
-            elif gate.opened_at is not None:
-                gate = GateRow(gate.handler, next_slot=gate.next_slot)
+            throttle = transaction.store.get(
+                ThrottleRow, storable(handler), lock=True
+            ) or ThrottleRow(handler)
+            if throttle.paused_at is not None:
+                throttle = throttle._replace(paused_at=None)
+            elif throttle.opened_at is not None:
+                throttle = ThrottleRow(throttle.handler, next_slot=throttle.next_slot)
             else:
                 raise RefusedError(f"{handler!r} is not paused, and has no open breaker")
-            transaction.store.put(GateRow, [gate])
+            transaction.store.put(ThrottleRow, [throttle])
             audit(transaction, "resume", handler, operator(who, why))
 
         self._write(resume)
@@ -181,7 +183,9 @@ class Operating(Reading):
             return instances
 
         count, last = 0, ""
-        while some := (self._books.read if dry_run else self._books.write)(purge_some):
+        while some := (self._unit_of_work.read if dry_run else self._unit_of_work.write)(
+            purge_some
+        ):
             count, last = count + len(some), some[-1]
         return count
 
@@ -210,7 +214,7 @@ class Operating(Reading):
         self._write(discard)
 
     def _write(self, change: Callable[[Transaction], T]) -> T:
-        return self._books.write(change)
+        return self._unit_of_work.write(change)
 
     def _act(
         self,

@@ -5,13 +5,13 @@ from typing import Any, get_args
 
 from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime import queries, records
-from unstuck.engine.runtime.books import Books
 from unstuck.engine.runtime.handlers import Handler
 from unstuck.engine.runtime.names import NotFoundError, is_id
 from unstuck.engine.runtime.policies import Duration, seconds
 from unstuck.engine.runtime.queries import INCIDENT_STATES, aged, named, one_of, within
 from unstuck.engine.runtime.status import status
 from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.stores.base import Where, equal
 from unstuck.engine.stores.rows import AuditRow, IncidentRow, InstanceRow, LatestRow
 from unstuck.models.observation import CauseClass, Status
@@ -21,15 +21,17 @@ from unstuck.models.process import Process
 class Reading:
     """Listings are oldest first. For the next page, give the last id of this one as `after`."""
 
-    _books: Books
+    _unit_of_work: UnitOfWork
     _handlers: dict[str, Handler]
 
     def now(self) -> float:
-        return self._books.clock.now()
+        return self._unit_of_work.clock.now()
 
     def processes(self) -> dict[str, int]:
         """The latest version of each deployed process."""
-        return self._books.read(lambda t: dict(t.store.select(LatestRow, order=("process",))))
+        return self._unit_of_work.read(
+            lambda t: dict(t.store.select(LatestRow, order=("process",)))
+        )
 
     def model(self, process: str, version: int) -> Process:
         """One version of a process, as it was deployed."""
@@ -39,10 +41,12 @@ class Reading:
                 raise NotFoundError(f"there is no version {version} of {process!r}")
             return transaction.catalog.process(process, version)
 
-        return self._books.read(find)
+        return self._unit_of_work.read(find)
 
     def instance(self, instance: str) -> records.InstanceStory:
-        return self._books.read(lambda transaction: queries.instance_story(transaction, instance))
+        return self._unit_of_work.read(
+            lambda transaction: queries.instance_story(transaction, instance)
+        )
 
     def instances(
         self,
@@ -67,11 +71,11 @@ class Reading:
             queries.check_process(transaction, process)
             return transaction.store.select(InstanceRow, where, ("id",), _page(limit))
 
-        return list(map(queries.instance_of, self._books.read(find)))
+        return list(map(queries.instance_of, self._unit_of_work.read(find)))
 
     def incident(self, incident: str, *, data: bool = False) -> records.IncidentStory:
         """Its story. With `data`, also what the last attempt saw, and the variables now."""
-        return self._books.read(lambda t: queries.incident_story(t, incident, data))
+        return self._unit_of_work.read(lambda t: queries.incident_story(t, incident, data))
 
     def incidents(
         self,
@@ -94,11 +98,11 @@ class Reading:
             )
             return queries.incidents(transaction, alternatives, after, _page(limit))
 
-        return self._books.read(find)
+        return self._unit_of_work.read(find)
 
     def count_incidents(self, /, **filters: Any) -> int:
         """It takes the filters of `incidents`."""
-        return self._books.read(
+        return self._unit_of_work.read(
             lambda transaction: sum(
                 size
                 for where in _incident_filter(transaction, **filters)
@@ -126,7 +130,7 @@ class Reading:
             ranges = [[*owner, *where, *equal(state=each)] for owner in owners for each in states]
             return queries.work(transaction, ranges, _page(limit))
 
-        return self._books.read(find)
+        return self._unit_of_work.read(find)
 
     def user_tasks(
         self,
@@ -140,10 +144,14 @@ class Reading:
 
     def variables_of(self, work: str) -> dict[str, Any]:
         """What a user task, or any other work, can see."""
-        return self._books.read(lambda transaction: queries.work_variables(transaction, work))
+        return self._unit_of_work.read(
+            lambda transaction: queries.work_variables(transaction, work)
+        )
 
     def status(self, *, overdue_after: Duration = 300) -> records.Status:
-        return self._books.read(lambda t: status(t, set(self._handlers), seconds(overdue_after)))
+        return self._unit_of_work.read(
+            lambda t: status(t, set(self._handlers), seconds(overdue_after))
+        )
 
     def audit(
         self, subject: str | None = None, *, since: float | None = None, limit: int | None = None
@@ -152,10 +160,10 @@ class Reading:
 
         An instance as the `subject` includes its incidents and its user tasks.
         """
-        return self._books.read(lambda t: queries.audit(t, subject, since, _page(limit)))
+        return self._unit_of_work.read(lambda t: queries.audit(t, subject, since, _page(limit)))
 
     def count_acts(self) -> dict[str, int]:
-        groups = self._books.read(lambda t: t.store.tally(AuditRow, ("action",), "action"))
+        groups = self._unit_of_work.read(lambda t: t.store.tally(AuditRow, ("action",), "action"))
         return {action: size for action, size, _ in groups}
 
 

@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterator
 import msgspec
 from attrs import evolve
 
-from unstuck.engine.runtime.gates import breaker_state
 from unstuck.engine.runtime.queries import aged, instance_of
 from unstuck.engine.runtime.records import IncidentGroup, JobType, Status, WorkerStatus
+from unstuck.engine.runtime.throttles import breaker_state
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import Where, equal
 from unstuck.engine.stores.rows import (
-    GateRow,
     IncidentRow,
     InstanceRow,
     MailRow,
     StartRow,
+    ThrottleRow,
     WorkerRow,
     WorkRow,
 )
@@ -76,11 +76,11 @@ def _job_types(
     }
     waited = [*equal(state="offered"), *aged("since", now, overdue_after)]
     overdue = {name: size for name, size, _ in store.tally(WorkRow, ("handler",), "since", waited)}
-    gates = {row.handler: row for row in store.select(GateRow)}
-    for name in sorted({*gates, *(handler for _, handler in tallies)}):
-        gate = gates.get(name, GateRow(name))
+    throttles = {row.handler: row for row in store.select(ThrottleRow)}
+    for name in sorted({*throttles, *(handler for _, handler in tallies)}):
+        throttle = throttles.get(name, ThrottleRow(name))
         offered, oldest = tallies.get(("offered", name), (0, None))
-        breaker = breaker_state(gate, now)
+        breaker = breaker_state(throttle, now)
         yield JobType(
             handler=name,
             handled=name in handled,
@@ -90,9 +90,9 @@ def _job_types(
             overdue=overdue.get(name, 0),
             abandoned=abandoned[name],
             oldest_offered_at=oldest,
-            paused_at=gate.paused_at,
+            paused_at=throttle.paused_at,
             breaker=breaker,
-            breaker_opened_at=None if breaker == "closed" else gate.opened_at,
+            breaker_opened_at=None if breaker == "closed" else throttle.opened_at,
         )
 
 

@@ -124,7 +124,7 @@ class MailRow(NamedTuple):
     content: bytes
 
 
-class GateRow(NamedTuple):
+class ThrottleRow(NamedTuple):
     """What all workers share about one job type: its pause, its rate and its breaker."""
 
     handler: str
@@ -176,7 +176,7 @@ LAYOUTS: dict[type[Any], Layout] = {
     IncidentRow: Layout("unstuck_incidents", 2, ("instance", "state")),
     SubscriptionRow: Layout("unstuck_subscriptions", 2, ("instance", "topic", "correlation")),
     MailRow: Layout("unstuck_mail", 1, ("topic", "correlation")),
-    GateRow: Layout("unstuck_gates", 1),
+    ThrottleRow: Layout("unstuck_gates", 1),
     WorkerRow: Layout("unstuck_workers", 1),
     AuditRow: Layout("unstuck_audit", 1),
 }

@@ -49,7 +49,7 @@ def act(engine, job):
         os.kill(os.getpid(), signal.SIGKILL)
     elif does == "freeze" and job.attempt == 1:
         # Between transactions: frozen within one, it would keep SQLite's only write lock.
-        with engine._books._turn:
+        with engine._unit_of_work._turn:
             signal.raise_signal(signal.SIGSTOP)
     elif does == "await":
         while not os.path.exists(job.variables["file"]):

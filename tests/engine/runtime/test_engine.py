@@ -242,7 +242,7 @@ def test_an_overdue_deadline_beats_a_late_outcome(location):
 
         @engine.task("a")
         def slow(job):
-            engine._books.clock.advance(61)
+            engine._unit_of_work.clock.advance(61)
             return {"done": True}
 
         instance = engine.start("p")

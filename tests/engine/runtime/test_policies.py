@@ -186,5 +186,5 @@ def test_a_breaker_spares_attempts_and_recovers_in_stages(location):
         engine.run_until_idle(wait=60)
         assert Counter(calls) == {0: 3, 30: 1, 60: 1, 90: 3, 92: 4, 94: 8, 96: 5}
         assert engine.incidents() == []
-        engine._books.clock.advance(2)
+        engine._unit_of_work.clock.advance(2)
         assert engine.status().job_types[0].breaker == "closed"

@@ -91,7 +91,7 @@ def test_work_locked_ahead_is_not_begun_once_the_lease_has_run_out(durable):
         def freeze(job):
             ran.append(job.key)
             if job.key == "x":
-                with engine._books._turn:
+                with engine._unit_of_work._turn:
                     clock.advance(30)
                     heir.run_until_idle()
 
@@ -189,7 +189,7 @@ def test_commits_are_grouped(location):
         for _ in range(200):
             engine.start("p")
         commits = []
-        engine._books.on_commit = commits.append
+        engine._unit_of_work.on_commit = commits.append
         engine.run_until_idle()
         assert len(engine.instances(status="completed")) == 200
         assert max(len(each.opened) for each in commits) > 20
@@ -289,7 +289,7 @@ def test_a_lock_that_lands_after_its_worker_gave_up_on_it_is_let_go(durable):
             transaction.apply(opened, core.Lock(number))
             opened.locks[number] = worker.id, "retry"
 
-        engine._books.write(land_late)
+        engine._unit_of_work.write(land_late)
         clock.advance(1)
         engine.run_until_idle()
         assert engine.instance(instance).variables == {"attempt": 1}
@@ -300,7 +300,7 @@ def test_an_engine_that_is_dropped_unclosed_leaves_no_thread_and_no_instances():
     engine.task("a")(lambda job: threads.append(threading.current_thread()))
     engine.start("p")
     engine.run_until_idle()
-    store = weakref.ref(engine._books.store)
+    store = weakref.ref(engine._unit_of_work.store)
     del engine
     eventually(lambda: gc.collect() >= 0 and store() is None and not threads[0].is_alive())
 
@@ -326,8 +326,8 @@ def test_looking_for_work_costs_no_more_with_many_handlers(tmp_path, policy):
             for number in range(branches):
                 engine.task(f"t{number}", policy)(lambda job: None)
             instance, ticks = engine.start("p"), []
-            engine._books.store._run("PRAGMA synchronous = OFF")
-            engine._books.store._connection.set_progress_handler(lambda: ticks.append(1), 1)
+            engine._unit_of_work.store._run("PRAGMA synchronous = OFF")
+            engine._unit_of_work.store._connection.set_progress_handler(lambda: ticks.append(1), 1)
             engine.run_until_idle()
             assert engine.instance(instance).status == "completed"
             return len(ticks)
@@ -341,7 +341,7 @@ def test_a_backlog_of_one_type_does_not_hold_up_another(location):
         for name in "ab":
             engine.task(name)(lambda job: ran.append(job.node))
         engine.start_many("p", [{}] * 10)
-        engine._books.clock.advance(1)
+        engine._unit_of_work.clock.advance(1)
         engine.start("q")
         engine.run_until_idle()
         assert (ran[:2], len(ran)) == (["a", "b"], 11)
@@ -352,9 +352,11 @@ def test_quick_work_that_goes_one_at_a_time_is_not_fetched_in_bulk(policy, monke
     with engine_on(":memory:", one_job()) as engine:
         engine.task("a", policy)(lambda job: None)
         engine.start_many("p", [{}] * 100)
-        limits, offered = [], engine._books.store.offered
+        limits, offered = [], engine._unit_of_work.store.offered
         monkeypatch.setattr(
-            engine._books.store, "offered", lambda *args: limits.append(args[1]) or offered(*args)
+            engine._unit_of_work.store,
+            "offered",
+            lambda *args: limits.append(args[1]) or offered(*args),
         )
         engine.run_until_idle()
         assert (len(engine.instances(status="completed")), set(limits)) == (100, {1})

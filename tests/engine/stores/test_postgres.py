@@ -7,7 +7,7 @@ import pytest
 from support.runtime import begun, engine_on, eventually, running, tasks
 from unstuck.engine import Engine, Policy, UnavailableError
 from unstuck.engine.stores import session
-from unstuck.engine.stores.rows import GateRow
+from unstuck.engine.stores.rows import ThrottleRow
 from unstuck.models.expressions import script
 
 
@@ -24,12 +24,12 @@ def test_a_frozen_worker_soon_lets_go_of_a_limited_type(impatient):
         instance = other.start("p")
 
         def freeze(transaction):
-            transaction.store.put(GateRow, [GateRow("a"), GateRow("b")])
+            transaction.store.put(ThrottleRow, [ThrottleRow("a"), ThrottleRow("b")])
             with transaction.store._session._beating:
                 other.run_until_idle()
 
         with pytest.raises(UnavailableError, match="lost"):
-            frozen._books.write(freeze)
+            frozen._unit_of_work.write(freeze)
         assert frozen.instance(instance).status == "completed"
 
 
@@ -48,10 +48,10 @@ def test_a_transaction_that_failed_unseen_is_not_taken_for_committed(postgres):
                 transaction.store._session._connection.execute("SELECT 1 / 0")
 
         with pytest.raises(UnavailableError, match="rolled the last change back"):
-            engine._books.write(fail_unseen)
+            engine._unit_of_work.write(fail_unseen)
 
 
-def test_one_types_gate_holds_up_no_other_type(postgres):
+def test_one_types_throttle_holds_up_no_other_type(postgres):
     address = postgres.new_database()
     with engine_on(address, tasks("a"), busy_timeout=0) as engine:
         for name in "ab":
@@ -64,7 +64,7 @@ def test_one_types_gate_holds_up_no_other_type(postgres):
         assert engine.instance(instance).status == "completed"
 
 
-def test_a_worker_that_holds_one_gate_waits_for_no_other(postgres):
+def test_a_worker_that_holds_one_throttle_waits_for_no_other(postgres):
     address, ran = postgres.new_database(), []
     model = begun().parallel("fork").task("a").end().at("fork").task("b").end().build()
     with engine_on(address, model, busy_timeout=0, clock=None) as engine:

@@ -28,7 +28,8 @@ def test_a_new_file_is_private_and_synced(tmp_path):
     with engine_on(tmp_path / "a b?.db", tasks("a")) as engine:
         assert {stat.S_IMODE(each.stat().st_mode) for each in tmp_path.iterdir()} == {0o600}
         settings = [
-            engine._books.store._run(f"PRAGMA {each}") for each in ("journal_mode", "synchronous")
+            engine._unit_of_work.store._run(f"PRAGMA {each}")
+            for each in ("journal_mode", "synchronous")
         ]
         assert settings == [[("wal",)], [(2,)]]
 
@@ -44,7 +45,7 @@ def test_a_path_through_a_link_names_one_private_file(tmp_path):
 def test_no_writer_gets_in_between_a_commit_and_its_checkpoint(tmp_path, monkeypatch):
     path, process = tmp_path / "a.db", begun().end().build()
     with engine_on(path, process) as first, Engine.open(path, busy_timeout=0) as second:
-        journal = first._books.store._journal
+        journal = first._unit_of_work.store._journal
         committed = journal.committed
 
         def once_sqlite_has_let_go():
@@ -170,7 +171,7 @@ def test_a_locked_file_is_a_clear_error_and_can_still_be_read(tmp_path):
 
 def test_a_full_database_loses_nothing_and_leaves_no_half_applied_state(tmp_path):
     with engine_on(tmp_path / "a.db", tasks("a", "b")) as engine:
-        calls, pragma = [], engine._books.store._run
+        calls, pragma = [], engine._unit_of_work.store._run
         engine.task("a")(lambda job: calls.append(1) or {"big": "x" * 1_000_000})
         instance = engine.start("p")
         pragma("PRAGMA max_page_count = 100")
@@ -185,7 +186,7 @@ def test_a_full_database_loses_nothing_and_leaves_no_half_applied_state(tmp_path
 
 def test_a_commit_whose_answer_was_lost_runs_nothing_twice(durable, monkeypatch):
     with engine_on(durable, tasks("a", "b")) as engine:
-        calls, store = [], engine._books.store
+        calls, store = [], engine._unit_of_work.store
 
         def commit_unheard():
             monkeypatch.undo()
@@ -287,7 +288,7 @@ def test_what_is_written_grows_no_faster_than_the_work(tmp_path):
     def written(count):
         model = begun().task("a", loop=for_each("i", "=items")).end().build()
         with engine_on(tmp_path / f"{count}.db", model) as engine:
-            sizes, journal = [], engine._books.store._journal
+            sizes, journal = [], engine._unit_of_work.store._journal
             entries = journal.entries
             journal.entries = lambda *args: sizes.append(entries(*args)) or sizes[-1]
             engine.task("a")(
@@ -311,7 +312,7 @@ def test_a_servers_own_settings_cost_no_durability_and_no_digits(postgres):
         engine.run_until_idle()
         (incident,) = engine.incidents()
         assert engine.incidents(after=incident.id) == []
-        setting = engine._books.store._run("SELECT current_setting('synchronous_commit')")
+        setting = engine._unit_of_work.store._run("SELECT current_setting('synchronous_commit')")
         assert setting == [("on",)]
 
 
@@ -394,7 +395,7 @@ def test_a_page_reads_no_more_among_many_instances(tmp_path, listing, filters):
             engine.start_many("p", [{}] * instances)
             engine.start("rare", key="last")
             ticks = []
-            engine._books.store._connection.set_progress_handler(lambda: ticks.append(1), 1)
+            engine._unit_of_work.store._connection.set_progress_handler(lambda: ticks.append(1), 1)
             getattr(engine, listing)(limit=5, **filters)
             return len(ticks)
 

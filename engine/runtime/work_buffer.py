@@ -1,7 +1,7 @@
-"""The work that a worker has in hand, and its exchanges with the store.
+"""The work that a worker holds, and its exchanges with the store.
 
 Work is `ready` when its lock is committed, `done` when its outcome is known, and `held` from the
-one commit to the next. Lanes take from `ready` and add to `done`. All else is for one at a time.
+one commit to the next. Threads take from `ready` and add to `done`. All else is for one at a time.
 """
 
 import logging
@@ -14,13 +14,13 @@ from time import monotonic
 
 from unstuck.engine.runtime import assignments, recovery, upkeep
 from unstuck.engine.runtime.assignments import Assignment, Outcome
-from unstuck.engine.runtime.books import Books
 from unstuck.engine.runtime.dispatch import Turn
 from unstuck.engine.runtime.lease import Lease
 from unstuck.engine.runtime.policies import LIMITS, Policies, Policy
 from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.runtime.unit_of_work import UnitOfWork
 
-# In seconds: how much quick work one lane takes at a time, how often a busy worker fires what is
+# In seconds: how much quick work one thread takes at a time, how often a busy worker fires what is
 # due, and how long new work may wait behind the instances that are under way.
 BATCH = 0.02
 _UPKEEP = 0.05
@@ -29,9 +29,9 @@ _FAIR = 1.0
 log = logging.getLogger("unstuck")
 
 
-class Hand:
-    def __init__(self, books: Books, handlers: Collection[str], lease: float) -> None:
-        self._books, self._handlers, self.lease = books, handlers, Lease(lease)
+class WorkBuffer:
+    def __init__(self, unit_of_work: UnitOfWork, handlers: Collection[str], lease: float) -> None:
+        self._unit_of_work, self._handlers, self.lease = unit_of_work, handlers, Lease(lease)
         self.ready: deque[Assignment] = deque()
         self.done: deque[Outcome] = deque()
         self.held: set[Assignment] = set()
@@ -62,11 +62,11 @@ class Hand:
 
     def exchange(self, threads: int, is_resident: bool) -> Turn:
         """Store the outcomes that are done, and take work for the threads that are free."""
-        policies = self._books.catalog.policies
+        policies = self._unit_of_work.catalog.policies
         if policies is not self._policies or len(self.shares) != len(self._handlers):
             self._know_the_handlers(policies)
         outcomes, began = list(self.done), monotonic()
-        turn = self._books.write(partial(self._plan, outcomes, threads, is_resident, began))
+        turn = self._unit_of_work.write(partial(self._plan, outcomes, threads, is_resident, began))
 
         now, damaged, self.turned = turn.transaction.now, turn.transaction.damaged, monotonic()
         if turn.renewed:
@@ -93,9 +93,9 @@ class Hand:
                 if assignment.is_suspect:
                     self._suspect = assignment
         if turn.next_due is not None:
-            self._kept_up, self.next_due = self.turned, min(turn.next_due, turn.gates.opens_at)
+            self._kept_up, self.next_due = self.turned, min(turn.next_due, turn.throttles.opens_at)
             if turn.next_due <= now:
-                turn.stirred |= self._books.write(upkeep.fire_due)
+                turn.dirty |= self._unit_of_work.write(upkeep.fire_due)
         return turn
 
     def _plan(
@@ -126,7 +126,7 @@ class Hand:
         if not turn.is_full and (not turn.taken or began - self._looked > BATCH):
             turn.take_what_waits(self._types_waiting)
         if self._limits:
-            turn.gates.save()
+            turn.throttles.save()
         if (is_resident or turn.taken or kept) and lease.is_due(now):
             lease.renew(transaction, self.shares)
             turn.renewed = True

@@ -21,7 +21,7 @@ T = TypeVar("T")
 log = logging.getLogger("unstuck")
 
 
-class Books:
+class UnitOfWork:
     def __init__(self, store: Store, catalog: Catalog, clock: Clock, patience: float) -> None:
         self.store, self.catalog, self.clock = store, catalog, clock
         self.subscribers: list[Subscriber] = []

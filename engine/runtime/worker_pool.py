@@ -7,29 +7,31 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime.books import Books
 from unstuck.engine.runtime.handlers import Handler
-from unstuck.engine.runtime.lanes import THREAD_NAME
+from unstuck.engine.runtime.threads import THREAD_NAME
+from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.worker import Worker
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
 
-class Crew:
-    def __init__(self, books: Books, handlers: Mapping[str, Handler], lease: float) -> None:
-        self._books, self._handlers, self._lease = books, handlers, lease
+class WorkerPool:
+    def __init__(
+        self, unit_of_work: UnitOfWork, handlers: Mapping[str, Handler], lease: float
+    ) -> None:
+        self._unit_of_work, self._handlers, self._lease = unit_of_work, handlers, lease
         self._busy: dict[Worker, threading.Lock] = {}  # each held until its run is over
         self._spare: list[Worker] = []
         self._stop_next = False
 
-    def hire(self, is_resident: bool) -> Worker:
+    def acquire(self, is_resident: bool) -> Worker:
         """From here on `stop` reaches it, even if its run has yet to begin."""
         try:
             worker = self._spare.pop()
         except IndexError:
-            worker = Worker(self._books, self._handlers, self._lease)
-        self._books.catalog.is_a_client = False
+            worker = Worker(self._unit_of_work, self._handlers, self._lease)
+        self._unit_of_work.catalog.is_a_client = False
         worker.stopping, over = False, threading.Lock()
         over.acquire()
         self._busy[worker] = over
@@ -58,10 +60,10 @@ class Crew:
                 self._spare.append(worker)
             over.release()
 
-    def stir(self) -> None:
+    def notify(self) -> None:
         if self._busy:
             for worker in list(self._busy):
-                worker.stir()
+                worker.notify()
 
     def stop(self) -> None:
         self._stop_next = True

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 THREAD_NAME = "unstuck-handler"
 
 
-class Lane:
+class HandlerThread:
     """A thread that sleeps until it is woken. It ends when it is retired, or no longer held."""
 
     def __init__(self) -> None:
@@ -24,7 +24,7 @@ class Lane:
         self.retire = weakref.finalize(self, self._calls.put, None)
         threading.Thread(target=_serve, args=[self._calls], name=THREAD_NAME, daemon=True).start()
 
-    def wake(self, context: contextvars.Context, work: Callable[["Lane"], None]) -> None:
+    def wake(self, context: contextvars.Context, work: Callable[["HandlerThread"], None]) -> None:
         self._calls.put(partial(context.copy().run, work, self))
 
 
