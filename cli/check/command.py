@@ -55,9 +55,9 @@ def check(
     import random
 
     from unstuck.adapters.reference import ReferenceAdapter
+    from unstuck.analysis import check as checking
     from unstuck.cli.check.data import as_data
     from unstuck.cli.check.terminal import summary
-    from unstuck.invariants import check as checking
     from unstuck.invariants.exhaustive import Bounds
     from unstuck.models.process import ModelError
     from unstuck.models.variables_file import read_variables
