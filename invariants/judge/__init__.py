@@ -10,7 +10,8 @@ them. For each command the judge makes a `Step`, in three stages:
 """
 
 from unstuck.invariants.judge.judge import Judge
+from unstuck.invariants.judge.known import KnownDifferences
 from unstuck.invariants.judge.liveness import Hold, holds
 from unstuck.invariants.judge.registry import INVARIANTS, Invariant, Violation
 
-__all__ = ["INVARIANTS", "Hold", "Invariant", "Judge", "Violation", "holds"]
+__all__ = ["INVARIANTS", "Hold", "Invariant", "Judge", "KnownDifferences", "Violation", "holds"]

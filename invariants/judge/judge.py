@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple, Self
 
+from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.judge import properties  # noqa: F401  (it fills the registry)
 from unstuck.invariants.judge.bookkeeping import forget, keep_books
 from unstuck.invariants.judge.books import NEVER, Books, Untouched
 from unstuck.invariants.judge.change import Setting
 from unstuck.invariants.judge.data import Names
 from unstuck.invariants.judge.forecast import Forecaster
+from unstuck.invariants.judge.known import KnownDifferences
 from unstuck.invariants.judge.registry import INVARIANTS, Check, Invariant, Violation
 from unstuck.invariants.judge.sight import Sight
 from unstuck.invariants.judge.sites import Atlas
@@ -41,7 +43,15 @@ class Judge:
     `applied` counts how often each invariant's premise was met, by clause. Forks share it.
     """
 
-    def __init__(self, load: Load, greeting: Greeting) -> None:
+    def __init__(
+        self,
+        load: Load,
+        greeting: Greeting,
+        reference: Explorable | None = None,
+        known: KnownDifferences | None = None,
+    ) -> None:
+        self.known = known or KnownDifferences()
+        self.steps = self.compared = 0
         self.applied: Counter[tuple[str, str]] = Counter()
         self.fields = greeting.fields
         self.processes = {process.id: process for process in load.processes}
@@ -62,6 +72,7 @@ class Judge:
 
     def observe(self, command: Command, observation: Observation) -> list[Violation]:
         """What this answer breaks, the most specific first."""
+        self.steps += 1
         step = self.follow(command, observation)
         if step is None or self._court is None:
             return []
@@ -86,6 +97,10 @@ class Judge:
         keep_books(step)
         self.books, self.sight = step.next, step.after
         return step
+
+    def avoids(self, command: Command) -> bool:
+        """Whether this command would touch a ruling in doubt, and so end the comparison."""
+        return False
 
     def fork(self) -> Self:
         twin = object.__new__(type(self))

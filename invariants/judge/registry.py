@@ -23,6 +23,7 @@ class Violation:
     message: str
     expected: Any = None
     seen: Any = None
+    field: str | None = None
 
 
 @frozen
@@ -44,6 +45,10 @@ class Invariant:
     refusals: bool = field(default=False, repr=False)
     unconditional: bool = field(default=False, repr=False)
     check: Check | None = field(default=None, repr=False)
+
+    @property
+    def clause(self) -> str:
+        return self.clauses[0]
 
 
 INVARIANTS: list[Invariant] = []
