@@ -13,7 +13,7 @@ from unstuck.analysis.hazards import Hazard, find_hazards
 from unstuck.analysis.inputs import Calls, StandIn, made_up_variables, stand_in
 from unstuck.invariants.adapter import Adapter, Explorable
 from unstuck.invariants.exhaustive import Bounds, Outcome, explore
-from unstuck.invariants.search import Case, Failure, Report, search
+from unstuck.invariants.search import Case, Counterexample, Report, search
 from unstuck.invariants.search.run import explorable
 from unstuck.models.bpmn import read_bpmn
 from unstuck.models.elements import Node
@@ -43,7 +43,7 @@ class ProcessCheck:
     exhaustive: Outcome | None = None
 
     @property
-    def failure(self) -> Failure | None:
+    def failure(self) -> Counterexample | None:
         return next(iter(self.report.failures + self.report.breakdowns), None)
 
 

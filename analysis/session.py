@@ -13,7 +13,7 @@ from unstuck.invariants.reasons import ORDINARY, Happening, Reason
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.moves import Moves, Option
 from unstuck.invariants.search.payloads import Payloads
-from unstuck.invariants.search.sight import Sight
+from unstuck.invariants.search.view import ClientView
 from unstuck.invariants.story import Story, Told, duration, tell
 from unstuck.models import commands
 from unstuck.models.commands import Command
@@ -121,9 +121,9 @@ class Session:
         """The legal moves. There are none once the instance has ended."""
         play = self._plays[-1]
         if self._offered[0] is not play:
-            sight = Sight(tells_deadlines=True)
-            sight.see(play.seen, play.engine.next_deadline())
-            options = (it for kind in _WORDS if sight.active for it in self._moves.of(kind, sight))
+            view = ClientView(tells_deadlines=True)
+            view.see(play.seen, play.engine.next_deadline())
+            options = (it for kind in _WORDS if view.active for it in self._moves.of(kind, view))
             self._offered = play, [Offer(each, self.case, self._payloads) for each in options]
         return self._offered[1]
 

@@ -8,7 +8,7 @@ from attrs import Factory, define, frozen
 from unstuck.invariants.exhaustive.turns import USUAL
 from unstuck.invariants.judge import Hold
 from unstuck.invariants.search.case import Place
-from unstuck.invariants.search.report import Failure, Report
+from unstuck.invariants.search.report import Counterexample, Report
 from unstuck.invariants.story import Story
 
 
@@ -48,7 +48,7 @@ class Outcome:
     cut_off_by: Literal["states", "seconds", "megabytes", "values"] | None = None
 
     @property
-    def failure(self) -> Failure | None:
+    def failure(self) -> Counterexample | None:
         return next(iter(self.report.failures), None)
 
     @property

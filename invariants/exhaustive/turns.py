@@ -8,7 +8,7 @@ from attrs import evolve
 from unstuck.invariants.exhaustive.values import Values
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.search.moves import UNKNOWN_CODE, Moves, Option
-from unstuck.invariants.search.sight import Sight
+from unstuck.invariants.search.view import ClientView
 from unstuck.models import commands
 from unstuck.models.commands import Command
 from unstuck.models.elements import MultiInstance, Node
@@ -56,19 +56,19 @@ class Turns:
         earlier_work: tuple[WorkView, ...] = (),
     ) -> list[Turn]:
         """The turns of these kinds, always in the same order."""
-        sight = Sight(tells_deadlines=True)
-        sight.work = list(earlier_work)
-        sight.see(seen, deadline)
-        return [Turn(kind, command) for kind in kinds for command in self._of(kind, sight)]
+        view = ClientView(tells_deadlines=True)
+        view.work = list(earlier_work)
+        view.see(seen, deadline)
+        return [Turn(kind, command) for kind in kinds for command in self._of(kind, view)]
 
-    def _of(self, kind: str, sight: Sight) -> Iterator[Command]:
+    def _of(self, kind: str, view: ClientView) -> Iterator[Command]:
         if kind == "stop_short":
             # With this, what is armed next may fall due after the next deadline, or before it.
-            gap = round((sight.deadline or 0) - sight.latest.now - JUST_BEFORE, 6)
-            if sight.active and 0 < gap <= commands.MAX_SECONDS:
+            gap = round((view.deadline or 0) - view.latest.now - JUST_BEFORE, 6)
+            if view.active and 0 < gap <= commands.MAX_SECONDS:
                 yield commands.Advance(gap)
             return
-        for option in self._moves.of(kind.removesuffix("_unknown"), sight):
+        for option in self._moves.of(kind.removesuffix("_unknown"), view):
             match option.command:
                 case commands.Throw(code=code) if kind != "refused":
                     if (code == UNKNOWN_CODE) == (kind == "throw_unknown"):
@@ -76,11 +76,11 @@ class Turns:
                 case commands.Fail(work, _, retryable):
                     yield commands.Fail(work, retryable=retryable)  # with no time in its message
                 case _ if kind in PROGRESS and option.place is not None:
-                    yield from self._filled(option, option.place, sight)
+                    yield from self._filled(option, option.place, view)
                 case command:
                     yield command
 
-    def _filled(self, option: Option, place: Place, sight: Sight) -> Iterator[Command]:
+    def _filled(self, option: Option, place: Place, view: ClientView) -> Iterator[Command]:
         command, ways = option.command, self.values.after(place)
         match command:
             case commands.Complete(work):
@@ -98,7 +98,7 @@ class Turns:
                     )
             case commands.Retry(incident):
                 yield command
-                cause = next(each.cause_class for each in sight.incidents if each.id == incident)
+                cause = next(each.cause_class for each in view.incidents if each.id == incident)
                 if cause in ("expression", "data_flow") and self.values.usual:
                     for way in ways:
                         yield commands.Retry(incident, FrozenMap(self.values.usual | way))

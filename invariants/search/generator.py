@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from hypothesis import strategies as st
 
-from unstuck.invariants.search.dice import DIE, Roll
 from unstuck.invariants.search.leaves import simplest_plan
 from unstuck.invariants.search.plan import Plan
 from unstuck.invariants.search.planner import Planner
+from unstuck.invariants.search.rng import DIE, Roll
 from unstuck.invariants.search.traits import Traits
 from unstuck.models.capabilities import CAPABILITIES, needed_by_processes
 from unstuck.models.process import ModelError

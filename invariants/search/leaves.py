@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from unstuck.invariants.search.plan import Block, Lane, Plan
+from unstuck.invariants.search.plan import Block, Chain, Plan
 from unstuck.invariants.search.traits import ERROR_CODES, Traits
 from unstuck.models import elements as el
 from unstuck.models.expressions import literal
@@ -27,7 +27,7 @@ def simplest_plan(capabilities: Iterable[str]) -> Plan | None:
     """One task, or None for an engine that can run no model at all."""
     for kind in TASKS:
         if kind in capabilities:
-            return Plan(Lane((Block(task_of(_VERBS[0], kind)),), el.StartEvent("start")))
+            return Plan(Chain((Block(task_of(_VERBS[0], kind)),), el.StartEvent("start")))
     return None
 
 

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from unstuck.invariants.adapter import Adapter
-from unstuck.invariants.search.bench import Bench, Options
+from unstuck.invariants.search.campaign import Campaign, Options
 from unstuck.invariants.search.case import Case
-from unstuck.invariants.search.dice import DIE, seeded
+from unstuck.invariants.search.driver import Driver
 from unstuck.invariants.search.generator import roll_plan
 from unstuck.invariants.search.leaves import simplest_plan
-from unstuck.invariants.search.players import Players
 from unstuck.invariants.search.report import Report
+from unstuck.invariants.search.rng import DIE, seeded
 
 
 class IncidentMachine(RuleBasedStateMachine):
@@ -20,25 +20,25 @@ class IncidentMachine(RuleBasedStateMachine):
 
     Hypothesis picks among rules evenly, and even walks seldom get as far as the third failure of
     the third iteration. So one rule makes every move, by the run's own weights; `moves.KINDS`
-    lists them. Violations are collected on the bench, so that one search can find several.
+    lists them. Violations are collected on the campaign, so that one search can find several.
     """
 
-    def __init__(self, bench: Bench, cases: st.SearchStrategy[Case]) -> None:
+    def __init__(self, campaign: Campaign, cases: st.SearchStrategy[Case]) -> None:
         super().__init__()
-        self._bench, self._cases = bench, cases
-        self._players: Players | None = None
+        self._campaign, self._cases = campaign, cases
+        self._driver: Driver | None = None
         self._moves_left = 0
 
     @initialize(data=st.data())
     def a_model_is_chosen(self, data: st.DataObject) -> None:
-        self._bench.take(data.draw(self._cases))
+        self._campaign.take(data.draw(self._cases))
 
     @rule(roll=DIE)
     def someone_moves(self, roll: int) -> None:
-        if self._players is None:
-            self._players = self._bench.start(roll)
-            self._moves_left = self._bench.options.steps
-        elif self._moves_left and self._players.move(roll):
+        if self._driver is None:
+            self._driver = self._campaign.start(roll)
+            self._moves_left = self._campaign.options.steps
+        elif self._moves_left and self._driver.move(roll):
             self._moves_left -= 1
         else:
             self.teardown()
@@ -46,16 +46,16 @@ class IncidentMachine(RuleBasedStateMachine):
     @invariant()
     def the_contract_holds(self) -> None:
         """The judge has seen every answer. A run in which it found a violation is over."""
-        if self._players and self._players.run.broken:
+        if self._driver and self._driver.run.broken:
             self.teardown()
 
     def teardown(self) -> None:
         """Faults stop, and the run is played to its end."""
-        players, self._players = self._players, None
-        if players:
-            players.settle()
-            players.run.close()
-            self._bench.conclude(players.run)
+        driver, self._driver = self._driver, None
+        if driver:
+            driver.settle()
+            driver.run.close()
+            self._campaign.conclude(driver.run)
 
 
 def search(adapter: Adapter, case: Case | None = None, *, seed: int = 0, **options: Any) -> Report:
@@ -67,16 +67,16 @@ def search(adapter: Adapter, case: Case | None = None, *, seed: int = 0, **optio
     The rolls come from the seed and not from Hypothesis's runner, whose choices depend on its
     version and on the constants of whichever modules are loaded.
     """
-    bench, roll = Bench(adapter, seed, Options(**options)), seeded(seed)
-    capabilities = bench.greeting.capabilities
+    campaign, roll = Campaign(adapter, seed, Options(**options)), seeded(seed)
+    capabilities = campaign.greeting.capabilities
     if case is None and simplest_plan(capabilities) is None:
-        bench.report.stopped_by = "no_model"
-        return bench.report
-    machine = IncidentMachine(bench, st.nothing())
-    while not bench.finished:
-        bench.take(case or Case.from_plan(roll_plan(roll, capabilities)))
-        for _ in range(bench.options.steps * (10 if case else 2)):
+        campaign.report.stopped_by = "no_model"
+        return campaign.report
+    machine = IncidentMachine(campaign, st.nothing())
+    while not campaign.finished:
+        campaign.take(case or Case.from_plan(roll_plan(roll, capabilities)))
+        for _ in range(campaign.options.steps * (10 if case else 2)):
             machine.someone_moves(roll())
             machine.the_contract_holds()
         machine.teardown()
-    return bench.report
+    return campaign.report

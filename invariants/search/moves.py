@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unstuck.invariants.search.case import Case, Place
-from unstuck.invariants.search.sight import Sight
+from unstuck.invariants.search.view import ClientView
 from unstuck.models import commands, times
 from unstuck.models.capabilities import CAPABILITIES, needed_by_command
 from unstuck.models.commands import Command
@@ -42,8 +42,8 @@ class Moves:
         self._limited = not self.capabilities >= CAPABILITIES.keys()
         self._codes: dict[Place, list[str]] = {}
 
-    def of(self, kind: str, sight: Sight) -> Iterator[Option]:
-        for command, *where in KINDS[kind](self, sight):
+    def of(self, kind: str, view: ClientView) -> Iterator[Option]:
+        for command, *where in KINDS[kind](self, view):
             if self.allows(command):
                 yield Option(kind, command, *where)
 
@@ -52,28 +52,28 @@ class Moves:
 
     # Workers
 
-    def _complete(self, sight: Sight) -> "_Found":
-        return ((commands.Complete(work.id), *_where(work)) for work in sight.work)
+    def _complete(self, view: ClientView) -> "_Found":
+        return ((commands.Complete(work.id), *_where(work)) for work in view.work)
 
-    def _fail(self, sight: Sight, retryable: bool = True) -> "_Found":
+    def _fail(self, view: ClientView, retryable: bool = True) -> "_Found":
         """A person does not fail technically."""
-        for work in sight.work:
+        for work in view.work:
             if self._mode(work) != "user":
-                message = f"{work.node} failed at {sight.latest.now:g}"
+                message = f"{work.node} failed at {view.latest.now:g}"
                 yield commands.Fail(work.id, message, retryable), *_where(work)
 
-    def _fail_for_good(self, sight: Sight) -> "_Found":
-        return self._fail(sight, retryable=False)
+    def _fail_for_good(self, view: ClientView) -> "_Found":
+        return self._fail(view, retryable=False)
 
-    def _throw(self, sight: Sight) -> "_Found":
-        for work in sight.work:
+    def _throw(self, view: ClientView) -> "_Found":
+        for work in view.work:
             caught = self._caught((work.process, work.node))
             if caught or self._mode(work) != "user":
                 for code in dict.fromkeys((*caught, UNKNOWN_CODE)):
                     yield commands.Throw(work.id, code), *_where(work)
 
-    def _expire(self, sight: Sight) -> "_Found":
-        jobs = (work for work in sight.work if self._mode(work) == "job")
+    def _expire(self, view: ClientView) -> "_Found":
+        jobs = (work for work in view.work if self._mode(work) == "job")
         return ((commands.Expire(work.id), *_where(work)) for work in jobs)
 
     def _mode(self, work: WorkView) -> str | None:
@@ -96,35 +96,35 @@ class Moves:
 
     # The clock
 
-    def _reach_deadline(self, sight: Sight) -> "_Found":
-        return ((commands.Advance(gap),) for gap in self._gaps(sight))
+    def _reach_deadline(self, view: ClientView) -> "_Found":
+        return ((commands.Advance(gap),) for gap in self._gaps(view))
 
-    def _stop_short(self, sight: Sight) -> "_Found":
-        gaps = (gap for gap in self._gaps(sight) if gap >= 0.5)
+    def _stop_short(self, view: ClientView) -> "_Found":
+        gaps = (gap for gap in self._gaps(view) if gap >= 0.5)
         return ((commands.Advance(gap - (1 if gap > 2 else 0.25)),) for gap in gaps)
 
-    def _pause(self, sight: Sight) -> "_Found":
+    def _pause(self, view: ClientView) -> "_Found":
         """A little time, so that what happens next has another time than what came before."""
         yield (commands.Advance(min(_USUAL_WAITS[0], self.waits[-1])),)
 
-    def _leap(self, sight: Sight) -> "_Found":
+    def _leap(self, view: ClientView) -> "_Found":
         """Past many deadlines at once, though not so far that a timer's loop runs for ever."""
         beyond = min(2 * sum(self.waits), 40 * self.waits[0]) + 1
-        gap = next(iter(self._gaps(sight)), None)
-        seconds = _DAY if gap is None and sight.active else (gap or 0) + beyond
+        gap = next(iter(self._gaps(view)), None)
+        seconds = _DAY if gap is None and view.active else (gap or 0) + beyond
         yield (commands.Advance(min(seconds, commands.MAX_SECONDS)),)
 
-    def _gaps(self, sight: Sight) -> list[float]:
+    def _gaps(self, view: ClientView) -> list[float]:
         """The time to the next deadline. Where the engine does not tell, the likeliest guesses."""
-        now = sight.latest.now
-        if not sight.active:
+        now = view.latest.now
+        if not view.active:
             return []
-        if sight.tells_deadlines:
-            due = set() if sight.deadline is None else {sight.deadline}
+        if view.tells_deadlines:
+            due = set() if view.deadline is None else {view.deadline}
         else:
-            guesses = {moment + wait for moment in sight.moments for wait in self._own_waits}
+            guesses = {moment + wait for moment in view.moments for wait in self._own_waits}
             due = set(sorted(each for each in guesses if each > now)[:3])
-            due |= {each.retry_at for each in sight.waiting if each.retry_at is not None}
+            due |= {each.retry_at for each in view.waiting if each.retry_at is not None}
         return sorted(min(max(each - now, 0), commands.MAX_SECONDS) for each in due)
 
     @cached_property
@@ -147,18 +147,18 @@ class Moves:
 
     # The world outside
 
-    def _message(self, sight: Sight) -> "_Found":
-        for name, key, place in self._awaited(sight, Message):
+    def _message(self, view: ClientView) -> "_Found":
+        for name, key, place in self._awaited(view, Message):
             keyed = key if "message.key" in self.capabilities else None
             yield commands.SendMessage(name, key=keyed), place
 
-    def _signal(self, sight: Sight) -> "_Found":
-        return ((commands.SendSignal(name), at) for name, _, at in self._awaited(sight, Signal))
+    def _signal(self, view: ClientView) -> "_Found":
+        return ((commands.SendSignal(name), at) for name, _, at in self._awaited(view, Signal))
 
-    def _awaited(self, sight: Sight, kind: type) -> list[tuple[str, str | None, Place]]:
+    def _awaited(self, view: ClientView, kind: type) -> list[tuple[str, str | None, Place]]:
         """Where the engine does not show its subscriptions, all that the model names."""
-        if (shown := sight.subscriptions) is None:
-            return self._named[kind] if sight.active else []
+        if (shown := view.subscriptions) is None:
+            return self._named[kind] if view.active else []
         wanted = (each for each in shown if each.kind == kind.__name__.lower())
         return [(each.name, each.key, (each.process, each.node)) for each in wanted]
 
@@ -173,27 +173,27 @@ class Moves:
 
     # The operator
 
-    def _retry(self, sight: Sight) -> "_Found":
-        return ((commands.Retry(each.id), *self._at(each)) for each in sight.waiting)
+    def _retry(self, view: ClientView) -> "_Found":
+        return ((commands.Retry(each.id), *self._at(each)) for each in view.waiting)
 
-    def _resolve(self, sight: Sight) -> "_Found":
-        return ((commands.Resolve(each.id), *self._at(each)) for each in sight.waiting)
+    def _resolve(self, view: ClientView) -> "_Found":
+        return ((commands.Resolve(each.id), *self._at(each)) for each in view.waiting)
 
-    def _give_up(self, sight: Sight) -> "_Found":
-        return ((commands.GiveUp(each.id), *self._at(each)) for each in sight.waiting)
+    def _give_up(self, view: ClientView) -> "_Found":
+        return ((commands.GiveUp(each.id), *self._at(each)) for each in view.waiting)
 
     def _at(self, incident: IncidentView) -> tuple[Place, tuple[int, ...]]:
         return (self.case.process, incident.node), ordinals_of(incident)
 
-    def _cancel(self, sight: Sight) -> "_Found":
-        return [(commands.Cancel(),)] if sight.active else []
+    def _cancel(self, view: ClientView) -> "_Found":
+        return [(commands.Cancel(),)] if view.active else []
 
-    def _compensate(self, sight: Sight) -> "_Found":
-        return [(commands.Cancel(compensate=True),)] if sight.active else []
+    def _compensate(self, view: ClientView) -> "_Found":
+        return [(commands.Cancel(compensate=True),)] if view.active else []
 
-    def _query(self, sight: Sight) -> "_Found":
-        for each in sight.incidents:
-            age = sight.latest.now - (each.first_failed_at or 0)
+    def _query(self, view: ClientView) -> "_Found":
+        for each in view.incidents:
+            age = view.latest.now - (each.first_failed_at or 0)
             yield (commands.Query(node=each.node),)
             yield (commands.Query(state=each.state),)
             yield (commands.Query(cause_class=each.cause_class),)
@@ -204,39 +204,39 @@ class Moves:
 
     # Crashes
 
-    def _restart(self, sight: Sight) -> "_Found":
+    def _restart(self, view: ClientView) -> "_Found":
         yield (commands.Restart(),)
 
-    def _corrupt(self, sight: Sight) -> "_Found":
-        return ((commands.Corrupt(work.id), *_where(work)) for work in sight.work)
+    def _corrupt(self, view: ClientView) -> "_Found":
+        return ((commands.Corrupt(work.id), *_where(work)) for work in view.work)
 
     # What must be refused
 
-    def _refused(self, sight: Sight) -> "_Found":
-        for work in sight.withdrawn:
+    def _refused(self, view: ClientView) -> "_Found":
+        for work in view.withdrawn:
             yield commands.Complete(work.id), *_where(work)
             yield commands.Fail(work.id), *_where(work)
-        if sight.withdrawn:
-            yield (commands.Throw(sight.withdrawn[-1].id, UNKNOWN_CODE),)
-            yield (commands.Expire(sight.withdrawn[-1].id),)
-        for each in sight.incidents:
+        if view.withdrawn:
+            yield (commands.Throw(view.withdrawn[-1].id, UNKNOWN_CODE),)
+            yield (commands.Expire(view.withdrawn[-1].id),)
+        for each in view.incidents:
             if each.state not in WAITING:
                 for act in (commands.Retry, commands.Resolve, commands.GiveUp):
                     yield act(each.id), *self._at(each)
-        for work in sight.work[:1]:
+        for work in view.work[:1]:
             if self._mode(work) != "job":
                 yield commands.Expire(work.id), *_where(work)
-        if not sight.active:
-            yield (commands.Cancel(compensate=bool(sight.incidents)),)
+        if not view.active:
+            yield (commands.Cancel(compensate=bool(view.incidents)),)
         if self._named[Message]:
             yield (commands.SendMessage(UNKNOWN_ID),)
         unknown = (commands.Retry, commands.Resolve, commands.GiveUp, commands.Complete)
-        yield (unknown[(len(sight.withdrawn) + len(sight.incidents)) % len(unknown)](UNKNOWN_ID),)
+        yield (unknown[(len(view.withdrawn) + len(view.incidents)) % len(unknown)](UNKNOWN_ID),)
 
 
 _Found = Iterable[tuple[Command] | tuple[Command, Place] | tuple[Command, Place, tuple[int, ...]]]
 
-KINDS: dict[str, Callable[[Moves, Sight], _Found]] = {
+KINDS: dict[str, Callable[[Moves, ClientView], _Found]] = {
     "complete": Moves._complete,
     "fail": Moves._fail,
     "fail_for_good": Moves._fail_for_good,

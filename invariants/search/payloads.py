@@ -32,58 +32,58 @@ class Payloads:
         self._read: dict[Place, set[str]] = {}
         self._solutions: dict[Wish, dict[str, Value] | None] = {}
 
-    def at_start(self, chance: Random, wishes: Sequence[Wish] = ()) -> dict[str, Value]:
+    def at_start(self, rng: Random, wishes: Sequence[Wish] = ()) -> dict[str, Value]:
         """Now and then some are left out, or are of the wrong type."""
         if self._case.fixed is not None:
             outcomes = (name for name in self._names if name in self._case.outcomes)
-            return self.pick(outcomes, chance) | self._case.fixed
-        variables = self.pick(self._names, chance)
-        if chance.random() < 0.25:
-            for name in chance.sample(self._names, (len(self._names) + 2) // 3):
+            return self.pick(outcomes, rng) | self._case.fixed
+        variables = self.pick(self._names, rng)
+        if rng.random() < 0.25:
+            for name in rng.sample(self._names, (len(self._names) + 2) // 3):
                 del variables[name]
-                if chance.random() < 0.3:
+                if rng.random() < 0.3:
                     variables[name] = WRONG_TYPE
-        return variables | self.granting(wishes, chance)
+        return variables | self.granting(wishes, rng)
 
     def filled(
-        self, option: Option, chance: Random, generosity: float, wishes: Sequence[Wish] = ()
+        self, option: Option, rng: Random, generosity: float, wishes: Sequence[Wish] = ()
     ) -> Command:
         """The option's command. With a `generosity` of 1 it sets all that is about to be read."""
         command, place = option.command, option.place
         if place is None or not isinstance(command, _CARRIERS):
             return command
-        names = [name for name in self._soon(place) if chance.random() < generosity]
-        if self._names and chance.random() < generosity / 2:
-            names.append(chance.choice(self._names))
-        variables = self.pick(names, chance)
+        names = [name for name in self._soon(place) if rng.random() < generosity]
+        if self._names and rng.random() < generosity / 2:
+            names.append(rng.choice(self._names))
+        variables = self.pick(names, rng)
         if isinstance(command, commands.Complete):
-            variables |= self._own_output(place, option.ordinals, chance)
-        return evolve(command, variables=FrozenMap(variables | self.granting(wishes, chance)))
+            variables |= self._own_output(place, option.ordinals, rng)
+        return evolve(command, variables=FrozenMap(variables | self.granting(wishes, rng)))
 
-    def corrected(self, command: commands.Retry | commands.Resolve, chance: Random) -> Command:
+    def corrected(self, command: commands.Retry | commands.Resolve, rng: Random) -> Command:
         """The act, with a good value for every variable."""
-        return evolve(command, variables=FrozenMap(self.pick(self._names, chance)))
+        return evolve(command, variables=FrozenMap(self.pick(self._names, rng)))
 
-    def output(self, option: Option, chance: Random) -> Value:
+    def output(self, option: Option, rng: Random) -> Value:
         """What an operator says that a resolved iteration, or a whole activity, gave."""
         label = f"by hand {'.'.join(map(str, option.ordinals))}".strip()
-        return None if chance.random() < 0.15 else label
+        return None if rng.random() < 0.15 else label
 
     def collects(self, place: Place | None) -> bool:
         loop = getattr(self._case.nodes.get(place or ("", "")), "loop", None)
         return isinstance(loop, MultiInstance) and loop.output_collection is not None
 
-    def pick(self, names: Iterable[str], chance: Random) -> dict[str, Value]:
-        return {name: chance.choice(self._case.choices[name]) for name in names}
+    def pick(self, names: Iterable[str], rng: Random) -> dict[str, Value]:
+        return {name: rng.choice(self._case.choices[name]) for name in names}
 
-    def granting(self, wishes: Sequence[Wish], chance: Random) -> dict[str, Value]:
+    def granting(self, wishes: Sequence[Wish], rng: Random) -> dict[str, Value]:
         """Values under which the wishes come true: as many as can be, from the first on."""
         granted: dict[str, Value] = {}
         spare = iter(range(2 * _GUESSES))  # Wishes that conflict would each use up all theirs.
         for count, wish in enumerate(wishes, start=1):
             if solution := self._solution(wish):
                 touched = [each for each in wishes[:count] if each[0].reads & wish[0].reads]
-                guesses = (self.pick(solution, chance) for _ in islice(spare, _GUESSES))
+                guesses = (self.pick(solution, rng) for _ in islice(spare, _GUESSES))
                 for guess in chain(guesses, [solution]):
                     if all(_comes_true(each, granted | guess) for each in reversed(touched)):
                         granted |= guess
@@ -126,9 +126,7 @@ class Payloads:
             self._read[process.id, node] = {name for each in expressions for name in each.reads}
         return self._read[process.id, node]
 
-    def _own_output(
-        self, place: Place, ordinals: tuple[int, ...], chance: Random
-    ) -> dict[str, Value]:
+    def _own_output(self, place: Place, ordinals: tuple[int, ...], rng: Random) -> dict[str, Value]:
         """A result that no other iteration gives, so that one in the wrong slot shows."""
         outputs: dict[str, Value] = {}
         hosts = self._case.around(place)
@@ -138,7 +136,7 @@ class Payloads:
             if not isinstance(loop, MultiInstance) or loop.output_element is None:
                 continue
             for name in sorted(loop.output_element.reads - {loop.item, "loopCounter"}):
-                usual = chance.choice(self._case.choices.get(name) or [None])
+                usual = rng.choice(self._case.choices.get(name) or [None])
                 plain = kit_form(loop.output_element) == "name"
                 outputs[name] = _marked(usual, place[1], ordinals) if plain else usual
         return outputs

@@ -35,7 +35,7 @@ TOP = "main"
 
 
 @frozen
-class Lane:
+class Chain:
     """Blocks in a row: a scope's body, or a branch. One that does not rejoin gets an end event.
 
     `condition` and `default` belong to the flow that leads into it.
@@ -59,9 +59,9 @@ class Block:
     """
 
     node: Node
-    body: Lane | None = None
+    body: Chain | None = None
     attached: tuple["Block", ...] = ()
-    branches: tuple[Lane, ...] = ()
+    branches: tuple[Chain, ...] = ()
     join: Node | None = None
 
 
@@ -69,7 +69,7 @@ class Block:
 class Plan:
     """`incident_policy` is the engine-wide one."""
 
-    body: Lane
+    body: Chain
     incident_policy: RetryPolicy | None = None
 
     def processes(self) -> tuple[Process, ...]:
@@ -103,18 +103,18 @@ class _Layout:
         self._callees: list[Process] = []
         self._id = ""
 
-    def process(self, id: str, body: Lane) -> tuple[Process, ...]:
+    def process(self, id: str, body: Chain) -> tuple[Process, ...]:
         self._id = id
         self._scope(body, None)
         return (Process(id, tuple(self._nodes), tuple(self._flows)), *self._callees)
 
-    def _scope(self, body: Lane, scope: str | None) -> None:
+    def _scope(self, body: Chain, scope: str | None) -> None:
         exits = self._add(body.start, [], scope) if body.start else []
-        self._lane(body, exits, scope, f"{scope or self._id}_end")
+        self._chain(body, exits, scope, f"{scope or self._id}_end")
 
-    def _lane(self, lane: Lane, exits: list[_Exit], scope: str | None, end: str) -> list[_Exit]:
+    def _chain(self, chain: Chain, exits: list[_Exit], scope: str | None, end: str) -> list[_Exit]:
         ended = False
-        for block in lane.blocks:
+        for block in chain.blocks:
             if isinstance(block.node, SubProcess) and block.node.triggered_by_event:
                 self._block(block, [], scope)
             elif isinstance(block.node, StartEvent):
@@ -122,7 +122,7 @@ class _Layout:
             elif not ended:
                 exits = self._block(block, exits, scope)
                 ended = not exits
-        if lane.rejoins or not exits:
+        if chain.rejoins or not exits:
             return exits
         return self._add(EndEvent(end), exits, scope)
 
@@ -148,18 +148,18 @@ class _Layout:
 
     def _branches(self, block: Block, scope: str | None) -> list[_Exit]:
         exits = []
-        for number, lane in enumerate(block.branches, start=1):
+        for number, chain in enumerate(block.branches, start=1):
             name = f"{block.node.id}_{number}"
-            way_in = _Exit(block.node.id, lane.condition, lane.default)
-            ways_out = self._lane(lane, [way_in], scope, f"{name}_end")
+            way_in = _Exit(block.node.id, chain.condition, chain.default)
+            ways_out = self._chain(chain, [way_in], scope, f"{name}_end")
             if len(ways_out) > 1 and isinstance(block.join, ParallelGateway):
                 ways_out = self._add(ExclusiveGateway(f"{name}_merge"), ways_out, scope)
             exits += ways_out
         return self._add(block.join, exits, scope) if block.join and exits else exits
 
-    def _cycle(self, node: Node, body: Lane, exits: list[_Exit], scope: str | None) -> list[_Exit]:
+    def _cycle(self, node: Node, body: Chain, exits: list[_Exit], scope: str | None) -> list[_Exit]:
         back = _Exit(node.id, body.condition)
-        self._add(node, self._lane(evolve(body, rejoins=True), [*exits, back], scope, ""), scope)
+        self._add(node, self._chain(evolve(body, rejoins=True), [*exits, back], scope, ""), scope)
         return [_Exit(node.id, default=True)]
 
     def _add(self, node: Node, exits: list[_Exit], scope: str | None) -> list[_Exit]:
@@ -209,10 +209,10 @@ def _in_place_of(part: object) -> Iterator[tuple[Block, ...]]:
         return
     if getattr(part.node, "for_compensation", False):
         return
-    following = (lane for each in part.attached for lane in each.branches)
-    for lane in (part.body, *part.branches, *following):
-        if lane and lane.blocks:
-            yield lane.blocks
+    following = (chain for each in part.attached for chain in each.branches)
+    for chain in (part.body, *part.branches, *following):
+        if chain and chain.blocks:
+            yield chain.blocks
     if isinstance(node := part.node, Activity) and getattr(node, "mode", None) != "in_process":
         task = Task(node.id, loop=node.loop, incident_policy=node.incident_policy)
         yield (evolve(part, node=task, body=None),)

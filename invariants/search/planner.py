@@ -1,9 +1,9 @@
-"""The structure of a generated model: lanes, forks, scopes and what is attached to them."""
+"""The structure of a generated model: chains, forks, scopes and what is attached to them."""
 
 from attrs import evolve, frozen
 
 from unstuck.invariants.search.leaves import AWAITED, TASKS, Leaves, task_of
-from unstuck.invariants.search.plan import Block, Lane, Plan, callee_of
+from unstuck.invariants.search.plan import Block, Chain, Plan, callee_of
 from unstuck.models import elements as el
 from unstuck.models.expressions import literal
 
@@ -74,9 +74,9 @@ class Planner(Leaves):
         engine_wide = traits.can("policy.engine") and traits.chance(0.12)
         return Plan(body, traits.policy() if engine_wide else None)
 
-    # Lanes
+    # Chains
 
-    def _body(self, place: _Place, start: el.StartEvent, length: int) -> Lane:
+    def _body(self, place: _Place, start: el.StartEvent, length: int) -> Chain:
         traits = self._traits
         listens = traits.can("event_sub_process") and traits.likes("event_sub_process", 0.1)
         self._room -= listens
@@ -88,14 +88,14 @@ class Planner(Leaves):
         if listens:
             blocks += self._event_sub_process(place)
         implicit = traits.can("start.implicit") and traits.chance(0.03)
-        return Lane(blocks, None if implicit else traits.with_outputs(start, 0.02))
+        return Chain(blocks, None if implicit else traits.with_outputs(start, 0.02))
 
     def _doubling(self) -> tuple[Block, ...]:
         """Now and then a fork straight into whatever comes next, so that two tokens go there."""
         if not (self._traits.can("gateway.parallel") and self._traits.chance(0.06)):
             return ()
         fork = el.ParallelGateway(self._name("twice"))
-        return (Block(fork, branches=(Lane(rejoins=True),) * 2),)
+        return (Block(fork, branches=(Chain(rejoins=True),) * 2),)
 
     def _siblings(self, place: _Place) -> tuple[Block, ...]:
         """Now and then two tasks side by side, so that one can go on while the other has failed."""
@@ -104,12 +104,12 @@ class Planner(Leaves):
             return ()
         fork = el.ParallelGateway(self._name("both"))
         left, right = (Block(task_of(self._verb(), self._work())) for _ in range(2))
-        goes_on = Lane((left,), rejoins=True)
+        goes_on = Chain((left,), rejoins=True)
         if traits.can("end.terminate") and traits.chance(0.35):
-            ends = Lane((right, self._throw(el.EndEvent, "end.terminate")))
+            ends = Chain((right, self._throw(el.EndEvent, "end.terminate")))
             return (Block(fork, branches=(goes_on, ends)),)
         join = el.ParallelGateway(self._name("join"))
-        return (Block(fork, branches=(goes_on, Lane((right,), rejoins=True)), join=join),)
+        return (Block(fork, branches=(goes_on, Chain((right,), rejoins=True)), join=join),)
 
     def _row(self, place: _Place, length: int) -> tuple[Block, ...]:
         blocks = [self._block(place, first=True)]
@@ -117,12 +117,12 @@ class Planner(Leaves):
             blocks.append(self._block(place))
         return tuple(blocks)
 
-    def _branch(self, place: _Place, ends: float = 0.2, empty: float = 0.15) -> Lane:
+    def _branch(self, place: _Place, ends: float = 0.2, empty: float = 0.15) -> Chain:
         bare = self._traits.chance(empty if self._room > 0 else min(2 * empty, 0.9))
         blocks = () if bare else self._row(place, self._traits.one_of((1, 1, 2)))
         if self._traits.chance(ends):
-            return Lane(blocks + self._ending(place, 0.5))
-        return Lane(blocks, rejoins=True)
+            return Chain(blocks + self._ending(place, 0.5))
+        return Chain(blocks, rejoins=True)
 
     def _ending(self, place: _Place, probability: float) -> tuple[Block, ...]:
         if not self._traits.likes("ending", probability):
@@ -213,7 +213,7 @@ class Planner(Leaves):
         id = self._name(f"when_{kind}")
         interrupting, trigger = self._catcher(kind)
         start = el.StartEvent(f"{id}_start", trigger=trigger, interrupting=interrupting)
-        body = Lane(self._branch(place.deeper().after(kind), ends=0.5).blocks, start)
+        body = Chain(self._branch(place.deeper().after(kind), ends=0.5).blocks, start)
         return (Block(el.SubProcess(id, triggered_by_event=True), body),)
 
     def _gateway(self, place: _Place, kind: str) -> Block:
@@ -231,18 +231,18 @@ class Planner(Leaves):
         if kind == "inclusive":
             # Two independent conditions would seldom both hold, and a join would wait for nothing.
             sure = (
-                evolve(lane, condition=None) if traits.chance(0.7) else lane for lane in branches
+                evolve(chain, condition=None) if traits.chance(0.7) else chain for chain in branches
             )
             branches = tuple(
-                evolve(lane, default=lane.default and traits.chance(0.3)) for lane in sure
+                evolve(chain, default=chain.default and traits.chance(0.3)) for chain in sure
             )
         # A fork whose branches meet at no join puts two tokens on whatever comes next.
         joins = kind != "exclusive" and traits.chance(0.9 if kind == "inclusive" else 0.75)
         join = gateway(self._name("join")) if joins else None
         return Block(gateway(id), branches=branches, join=join)
 
-    def _guarded(self, branches: tuple[Lane, ...]) -> tuple[Lane, ...]:
-        guarded = [evolve(lane, condition=self._traits.condition()) for lane in branches]
+    def _guarded(self, branches: tuple[Chain, ...]) -> tuple[Chain, ...]:
+        guarded = [evolve(chain, condition=self._traits.condition()) for chain in branches]
         if self._traits.chance(0.7):
             guarded[-1] = evolve(branches[-1], default=True)
         return tuple(guarded)
@@ -256,8 +256,8 @@ class Planner(Leaves):
     def _race(self, place: _Place) -> Block:
         gateway, branches = el.EventGateway(self._place("race")), []
         for kind in filter(None, (self._kind("catch", AWAITED) for _ in range(2))):
-            event, lane = self._catch(kind), self._branch(place, empty=0.5)
-            branches.append(evolve(lane, blocks=(event, *lane.blocks)))
+            event, chain = self._catch(kind), self._branch(place, empty=0.5)
+            branches.append(evolve(chain, blocks=(event, *chain.blocks)))
         return Block(gateway, branches=tuple(branches))
 
     def _cycle(self, place: _Place) -> Block:
@@ -266,7 +266,7 @@ class Planner(Leaves):
         first = (self._block(place),) if self._traits.chance(0.7) else ()
         blocks = (*first, Block(task_of(self._verb(), self._work())))
         condition = self._traits.expression("=again = true", "=again")
-        return Block(gateway, Lane(blocks, condition=condition))
+        return Block(gateway, Chain(blocks, condition=condition))
 
 
 def _without_twins(attached: list[Block]) -> tuple[Block, ...]:

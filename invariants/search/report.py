@@ -14,7 +14,7 @@ from unstuck.spec.lifecycle import Edge
 
 
 @frozen
-class Failure:
+class Counterexample:
     """A violation, and the shortest way to it that was found, as a scenario and as it was played.
 
     One that does not `repeat` did not happen again when its commands were replayed.
@@ -47,8 +47,8 @@ class Report:
     applied: Counter[tuple[str, str]] = Factory(Counter)
     edges: Counter[Edge] = Factory(Counter)
     reached: set[Place] = Factory(set)
-    failures: list[Failure] = Factory(list)
-    breakdowns: list[Failure] = Factory(list)
+    failures: list[Counterexample] = Factory(list)
+    breakdowns: list[Counterexample] = Factory(list)
     refused_models: Counter[str] = Factory(Counter)
     stopped_by: Literal["budget", "time", "violation", "breakdowns", "no_model"] = "budget"
 

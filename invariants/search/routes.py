@@ -38,18 +38,16 @@ class Routes:
         found = self._explore(Random(0), None)
         return [place for place in self._case.nodes if place in found]
 
-    def to(self, target: Place, chance: Random) -> list[Hop]:
+    def to(self, target: Place, rng: Random) -> list[Hop]:
         """One of the shorter routes to a reachable node. Which one is left to chance."""
-        found, route = self._explore(chance, target), []
+        found, route = self._explore(rng, target), []
         at: Place | None = target
         while at is not None:
             at, hop = found[at]
             route.append(hop)
         return route[::-1]
 
-    def _explore(
-        self, chance: Random, target: Place | None
-    ) -> dict[Place, tuple[Place | None, Hop]]:
+    def _explore(self, rng: Random, target: Place | None) -> dict[Place, tuple[Place | None, Hop]]:
         found: dict[Place, tuple[Place | None, Hop]] = {}
         order = count()
         queue: list[tuple[float, int, Place | None, Hop]] = [
@@ -60,7 +58,7 @@ class Routes:
             if hop.place not in found:
                 found[hop.place] = source, hop
                 for each in self._hops[hop.place]:
-                    heappush(queue, (length + chance.random() ** 3, next(order), hop.place, each))
+                    heappush(queue, (length + rng.random() ** 3, next(order), hop.place, each))
         return found
 
     def _onward(self, process: Process, node: el.Node) -> Iterator[Hop]:

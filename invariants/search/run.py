@@ -8,7 +8,7 @@ from unstuck.invariants.adapter import Adapter, AdapterError, Explorable
 from unstuck.invariants.judge import Hold, Judge, Violation, holds
 from unstuck.invariants.scripted import with_bpmn
 from unstuck.invariants.search.case import Case, Place
-from unstuck.invariants.search.sight import Sight
+from unstuck.invariants.search.view import ClientView
 from unstuck.models.commands import Command
 from unstuck.models.expressions import METER
 from unstuck.models.observation import Observation
@@ -52,7 +52,7 @@ class Run:
         self._adapter, self._inside, self._judge = adapter, explorable(adapter), judge
         self._ends_run = ends_run
         self.case = case
-        self.sight = Sight(tells_deadlines=self._inside is not None)
+        self.view = ClientView(tells_deadlines=self._inside is not None)
         self.transcript: Transcript = []
         self.violations: dict[str, tuple[Violation, int]] = {}
         self.broken = self.ran_away = False
@@ -82,10 +82,10 @@ class Run:
         for violation in self._judge.observe(command, observation):
             self._note(violation)
         if self._inside:
-            self.sight.see(observation, self._inside.next_deadline())
+            self.view.see(observation, self._inside.next_deadline())
             self.edges += self._inside.edges
         else:
-            self.sight.see(observation)
+            self.view.see(observation)
             self.reached.update((work.process, work.node) for work in observation.work)
             self.reached.update((self.case.process, each.node) for each in observation.tokens or ())
         too_large = measure(observation.variables)[0] > MAX_VARIABLES_SIZE

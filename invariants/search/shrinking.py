@@ -16,7 +16,7 @@ from unstuck.invariants.judge.step import RULED
 from unstuck.invariants.scripted import is_chosen
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.generator import fits
-from unstuck.invariants.search.report import Failure
+from unstuck.invariants.search.report import Counterexample
 from unstuck.invariants.search.run import BROKE_PROTOCOL, NO_ANSWER, Run, Transcript, load
 from unstuck.invariants.transcript import actions, as_scenario
 from unstuck.models import commands
@@ -28,10 +28,10 @@ from unstuck.models.values import NO_VARIABLES, FrozenList, FrozenMap
 MAX_COMMANDS = 4000
 
 
-def as_failure(case: Case, transcript: Transcript, violation: Violation) -> Failure:
+def as_counterexample(case: Case, transcript: Transcript, violation: Violation) -> Counterexample:
     id = violation.clause.lower().replace(" ", "-")
     scenario = as_scenario(id, violation, [(case.load, Loaded()), *transcript])
-    return Failure(violation, scenario, transcript)
+    return Counterexample(violation, scenario, transcript)
 
 
 class Shrinker:
@@ -47,19 +47,19 @@ class Shrinker:
         self._adapter, self._greeting = adapter, greeting
         self._ends_run, self._out_of_time = ends_run, out_of_time
 
-    def shrink(self, case: Case, transcript: Transcript, violation: Violation) -> Failure:
+    def shrink(self, case: Case, transcript: Transcript, violation: Violation) -> Counterexample:
         self._case, self._transcript, self._violation = case, transcript, violation
         self._moves = _symbolic(transcript)
         self._loaded: tuple[Case, Judge] | None = None
         self._commands_left = MAX_COMMANDS + 8 * len(transcript)
         if self._spent or violation.invariant == BROKE_PROTOCOL:
-            return as_failure(case, transcript, violation)
+            return as_counterexample(case, transcript, violation)
         if not self._fails(case, self._moves):
-            return evolve(as_failure(case, transcript, violation), repeats=False)
+            return evolve(as_counterexample(case, transcript, violation), repeats=False)
         self._drop_commands()
         while (self._simplify_model() | self._simplify_commands()) and self._drop_commands():
             pass
-        return as_failure(self._case, self._transcript, self._violation)
+        return as_counterexample(self._case, self._transcript, self._violation)
 
     def _drop_commands(self) -> bool:
         """The start stays. Long stretches go first; short ones are tried at every offset."""

@@ -3,30 +3,30 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from unstuck.invariants.search.calm import MAX_CALM_MOVES, Calm
-from unstuck.invariants.search.hand import Hand
+from unstuck.invariants.search.drain import MAX_DRAIN_MOVES, Drain
 from unstuck.invariants.search.moves import UNKNOWN_CODE, Option
 from unstuck.invariants.search.payloads import Wish
 from unstuck.invariants.search.routes import Hop
+from unstuck.invariants.search.sender import Sender
 from unstuck.models import elements as el
 
 
 class Guide:
-    def __init__(self, hand: Hand) -> None:
-        self._hand, self._case, self._calm = hand, hand.run.case, Calm(hand)
+    def __init__(self, sender: Sender) -> None:
+        self._sender, self._case, self._drain = sender, sender.run.case, Drain(sender)
 
     def lead(self, route: list[Hop]) -> None:
-        for _ in range(MAX_CALM_MOVES):
-            passed = [at for at, hop in enumerate(route) if hop.place in self._hand.run.reached]
+        for _ in range(MAX_DRAIN_MOVES):
+            passed = [at for at, hop in enumerate(route) if hop.place in self._sender.run.reached]
             route = route[passed[-1] + 1 :] if passed else route
-            if not route or not self._hand.alive:
+            if not route or not self._sender.alive:
                 return
-            cue = next(filter(self._calm.may_repeat, self._cues(route[0])), None)
+            cue = next(filter(self._drain.may_repeat, self._cues(route[0])), None)
             if cue is not None:
-                self._hand.play(cue, 1, wishes_of(route))
+                self._sender.play(cue, 1, wishes_of(route))
                 if cue.kind != "reach_deadline":
                     del route[0]
-            elif not self._calm.move(wishes_of(route)):
+            elif not self._drain.move(wishes_of(route)):
                 return
 
     def _cues(self, hop: Hop) -> Iterator[Option]:
@@ -40,19 +40,21 @@ class Guide:
                 for place, each in self._case.nodes.items()
                 if place[0] == process and getattr(each, "compensated_by", None) == node.id
             }
-            if not any(map(self._within, undone)) and undone & self._hand.run.reached:
-                yield from self._hand.options("compensate")
+            if not any(map(self._within, undone)) and undone & self._sender.run.reached:
+                yield from self._sender.options("compensate")
             return
         match getattr(node, "trigger", None):
             case el.Timer():
-                yield from self._hand.options("reach_deadline")
+                yield from self._sender.options("reach_deadline")
             case el.Message() | el.Signal():
-                options = self._hand.options("message") + self._hand.options("signal")
+                options = self._sender.options("message") + self._sender.options("signal")
                 yield from (each for each in options if each.place == hop.place)
             case el.Error(code):
                 host = getattr(node, "attached_to", None)
                 for each in (
-                    self._within((process, host), "throw") if host else self._hand.options("throw")
+                    self._within((process, host), "throw")
+                    if host
+                    else self._sender.options("throw")
                 ):
                     if getattr(each.command, "code", None) == (code or UNKNOWN_CODE):
                         yield each
@@ -62,7 +64,7 @@ class Guide:
         calls = not isinstance(self._case.nodes[host], el.Task)
         return [
             each
-            for each in self._hand.options(kind)
+            for each in self._sender.options(kind)
             if each.place is not None
             and (
                 self._case.nodes[host] in self._case.around(each.place)

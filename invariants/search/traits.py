@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from attrs import evolve
 
-from unstuck.invariants.search.dice import SIDES, Roll, weighted
+from unstuck.invariants.search.rng import SIDES, Roll, weighted
 from unstuck.models.capabilities import needed_by_processes
 from unstuck.models.elements import (
     Activity,

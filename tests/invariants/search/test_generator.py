@@ -6,8 +6,8 @@ from hypothesis import given, settings
 
 from unstuck.invariants.search import Case, plans
 from unstuck.invariants.search.case import expressions_in
-from unstuck.invariants.search.dice import seeded
 from unstuck.invariants.search.generator import fits, roll_plan
+from unstuck.invariants.search.rng import seeded
 from unstuck.models.bpmn import parse_bpmn, write_bpmn
 from unstuck.models.capabilities import CAPABILITIES, needed_by_command, needed_by_processes
 from unstuck.models.commands import Load

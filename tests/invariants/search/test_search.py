@@ -16,7 +16,7 @@ from unstuck.invariants.adapter import AdapterError
 from unstuck.invariants.judge import INVARIANTS, Judge
 from unstuck.invariants.scripted import play
 from unstuck.invariants.search import Case, IncidentMachine, Options, plans, search
-from unstuck.invariants.search.bench import MAX_BREAKDOWNS, Bench
+from unstuck.invariants.search.campaign import MAX_BREAKDOWNS, Campaign
 from unstuck.invariants.story import tell
 from unstuck.models import commands
 from unstuck.models.builder import ProcessBuilder, after, repeat
@@ -58,13 +58,13 @@ def test_every_command_is_sent_and_some_are_refused(report):
 
 
 def test_the_machine_runs_under_hypothesis():
-    bench = Bench(ReferenceAdapter(), options=Options(runs=10**6, keep_going=True))
+    campaign = Campaign(ReferenceAdapter(), options=Options(runs=10**6, keep_going=True))
     run_state_machine_as_test(
-        lambda: IncidentMachine(bench, plans().map(Case.from_plan)),
+        lambda: IncidentMachine(campaign, plans().map(Case.from_plan)),
         settings=settings(max_examples=15, stateful_step_count=20),
     )
-    assert bench.report.runs >= 15
-    assert stories(bench.report) == []
+    assert campaign.report.runs >= 15
+    assert stories(campaign.report) == []
 
 
 def test_a_seed_means_one_run_whatever_the_order_of_lists():

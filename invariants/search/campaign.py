@@ -11,13 +11,13 @@ from attrs import frozen
 from unstuck.invariants.adapter import Adapter, AdapterError
 from unstuck.invariants.judge import Judge, Violation
 from unstuck.invariants.search.case import Case, Place
+from unstuck.invariants.search.driver import Driver
 from unstuck.invariants.search.moves import Moves
 from unstuck.invariants.search.payloads import Payloads
-from unstuck.invariants.search.players import Players
 from unstuck.invariants.search.report import Report
 from unstuck.invariants.search.routes import Hop, Routes
 from unstuck.invariants.search.run import NO_ANSWER, Run, load, no_answer
-from unstuck.invariants.search.shrinking import Shrinker, as_failure
+from unstuck.invariants.search.shrinking import Shrinker, as_counterexample
 from unstuck.models.elements import Activity
 
 MAX_BREAKDOWNS = 3
@@ -50,7 +50,7 @@ class Options:
     on_progress: Callable[[Report], None] = lambda report: None
 
 
-class Bench:
+class Campaign:
     def __init__(self, adapter: Adapter, seed: int = 0, options: Options | None = None) -> None:
         self._adapter, self.options = adapter, options or Options()
         self._ends_at = time.monotonic() + self.options.seconds
@@ -78,16 +78,16 @@ class Bench:
         self._interest = _RUNS_OF_A_GENERATED_MODEL if case.plan else math.inf
         self.report.models += 1
 
-    def start(self, roll: int) -> Players | None:
-        """The players of a new run, once they have started it. None if this model gets no more."""
+    def start(self, roll: int) -> Driver | None:
+        """The driver of a new run, once it has started it. None if this model gets no more."""
         case = self._case
         if case is None or self._interest <= 0 or not self._load(case) or self.finished:
             return None
-        chance = Random(f"{self.report.runs} {roll}")
+        rng = Random(f"{self.report.runs} {roll}")
         run = Run(self._adapter, self._judge, case, self.options.ends_run)
-        players = Players(run, self._moves, self._payloads, chance)
-        players.start(self._route(chance))
-        return players
+        driver = Driver(run, self._moves, self._payloads, rng)
+        driver.start(self._route(rng))
+        return driver
 
     def conclude(self, run: Run) -> None:
         report = self.report
@@ -109,7 +109,7 @@ class Bench:
             try:
                 refusal = load(self._adapter, case)
             except AdapterError as error:
-                self.report.breakdowns.append(as_failure(case, [], no_answer(error)))
+                self.report.breakdowns.append(as_counterexample(case, [], no_answer(error)))
                 self._refused = True
             else:
                 self.report.refused_models.update([] if refusal is None else [refusal])
@@ -117,18 +117,18 @@ class Bench:
             self._check_budget()
         return self._loaded
 
-    def _route(self, chance: Random) -> list[Hop]:
+    def _route(self, rng: Random) -> list[Hop]:
         """Most runs are aimed at a node that none has reached, and some at any activity."""
         unreached = self._unreached(_AIMS)
-        if unreached and self._reached and chance.random() < (0.4 if self._generated else 0.8):
+        if unreached and self._reached and rng.random() < (0.4 if self._generated else 0.8):
             fewest = min(self._aims[place] for place in unreached)
-            target = chance.choice([place for place in unreached if self._aims[place] == fewest])
-        elif self._activities and chance.random() < (0.25 if self._generated else 0.6):
-            target = chance.choice(self._activities)
+            target = rng.choice([place for place in unreached if self._aims[place] == fewest])
+        elif self._activities and rng.random() < (0.25 if self._generated else 0.6):
+            target = rng.choice(self._activities)
         else:
             return []
         self._aims[target] += 1
-        return self._routes.to(target, chance)
+        return self._routes.to(target, rng)
 
     def _unreached(self, aims: int) -> list[Place]:
         return [at for at in self._targets if at not in self._reached and self._aims[at] < aims]

@@ -1,4 +1,4 @@
-"""What the players know of a run, in an order that owes nothing to ids or to an engine's lists."""
+"""What clients know of a run, in an order that owes nothing to ids or to an engine's lists."""
 
 import math
 from collections import deque
@@ -10,8 +10,8 @@ from unstuck.spec.incident import WAITING
 _REMEMBERED = 6
 
 
-class Sight:
-    """Work and incidents are sorted by place, then by age. What still ties is alike to a player.
+class ClientView:
+    """Work and incidents are sorted by place, then by age. What still ties is alike to them.
 
     `withdrawn` is the latest work that is no longer on offer. `moments` is the latest times at
     which something may have been set to wait. `deadline` is the next one, if the engine
@@ -36,8 +36,8 @@ class Sight:
         self.incidents = sorted(observation.incidents, key=self._rank)
         # Twins are alike only until one is picked, so they keep the order that they first had.
         for views in (self.work, self.incidents):
-            for view in views:
-                for name in _names(view):
+            for each in views:
+                for name in _names(each):
                     self._turns.setdefault(name, len(self._turns))
         if observation.now not in self.moments:
             self.moments.append(observation.now)

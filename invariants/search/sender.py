@@ -15,32 +15,32 @@ from unstuck.models.commands import Command
 _ALWAYS_RESTARTS = 0.08
 
 
-class Hand:
+class Sender:
     """In some runs, a crash follows each move."""
 
-    def __init__(self, run: Run, moves: Moves, payloads: Payloads, chance: Random) -> None:
-        self.run, self.moves, self.payloads, self.chance = run, moves, payloads, chance
-        self._restarts = chance.random() < _ALWAYS_RESTARTS and moves.allows(commands.Restart())
+    def __init__(self, run: Run, moves: Moves, payloads: Payloads, rng: Random) -> None:
+        self.run, self.moves, self.payloads, self.rng = run, moves, payloads, rng
+        self._restarts = rng.random() < _ALWAYS_RESTARTS and moves.allows(commands.Restart())
 
     @property
     def alive(self) -> bool:
-        return not self.run.broken and self.run.sight.active
+        return not self.run.broken and self.run.view.active
 
     def node(self, option: Option) -> el.Node | None:
         return self.run.case.nodes.get(option.place) if option.place else None
 
     def options(self, kind: str) -> list[Option]:
-        return list(self.moves.of(kind, self.run.sight))
+        return list(self.moves.of(kind, self.run.view))
 
     def with_output(self, option: Option, forgetful: bool = False) -> Option:
         assert isinstance(option.command, commands.Resolve)
-        if not self.payloads.collects(option.place) or (forgetful and self.chance.random() < 0.2):
+        if not self.payloads.collects(option.place) or (forgetful and self.rng.random() < 0.2):
             return option
-        given = evolve(option.command, output=self.payloads.output(option, self.chance))
+        given = evolve(option.command, output=self.payloads.output(option, self.rng))
         return option._replace(command=given) if self.moves.allows(given) else option
 
     def play(self, option: Option, generosity: float, wishes: Sequence[Wish] = ()) -> None:
-        command = self.payloads.filled(option, self.chance, generosity, wishes)
+        command = self.payloads.filled(option, self.rng, generosity, wishes)
         self.send(command if self.moves.allows(command) else option.command)
 
     def send(self, command: Command) -> None:
