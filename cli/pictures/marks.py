@@ -1,10 +1,10 @@
-"""What is marked on a model's nodes at one moment: tokens, incidents, and each ordinal's state."""
+"""What is marked on a model's nodes at one step: tokens, incidents, and each ordinal's state."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from unstuck.cli.pictures.moments import Wait
+from unstuck.cli.pictures.samples import Wait
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import duration
 from unstuck.models.observation import IncidentView, Observation, Progress

@@ -10,11 +10,11 @@ from unstuck.analysis.check import Check, FileCheck
 from unstuck.analysis.hazards import Hazard
 from unstuck.cli.check.data import repeating
 from unstuck.cli.check.terminal import findings
-from unstuck.cli.pictures.drawing.models import sheets_from_files
-from unstuck.cli.pictures.drawing.sheets import Sheet
-from unstuck.cli.pictures.film import Film, film_of
+from unstuck.cli.pictures.drawing.diagrams import Diagram
+from unstuck.cli.pictures.drawing.models import diagrams_from_files
 from unstuck.cli.pictures.marks import Mark
 from unstuck.cli.pictures.pages import page
+from unstuck.cli.pictures.playback import Playback, playback_of
 from unstuck.cli.verdicts.terminal import conclusion, evidence
 from unstuck.invariants.kit import Finding, Verdicts
 from unstuck.invariants.kit.trial import Trial
@@ -32,10 +32,10 @@ class CheckedFile(NamedTuple):
     """`hazards` are numbered from 1, as on the diagram. Each violation has its command."""
 
     check: FileCheck
-    sheets: list[Sheet]
+    diagrams: list[Diagram]
     marks: dict[Place, list[tuple[Mark, None]]]
-    hazards: list[tuple[Hazard, Film | None]]
-    violations: list[tuple[Film, str]]
+    hazards: list[tuple[Hazard, Playback | None]]
+    violations: list[tuple[Playback, str]]
 
 
 def check_report(check: Check, variables: Path | None) -> bytes:
@@ -45,9 +45,9 @@ def check_report(check: Check, variables: Path | None) -> bytes:
         by_file[hazard.source].append(hazard)
     files = []
     for file in check.files:
-        own, draw = by_file[file.path], cache(sheets_from_files)
-        films = (
-            film_of(it.story, on_reference=True, draw=draw) if it.story and it in told else None
+        own, draw = by_file[file.path], cache(diagrams_from_files)
+        playbacks = (
+            playback_of(it.story, on_reference=True, draw=draw) if it.story and it in told else None
             for it in own
         )
         files.append(
@@ -55,7 +55,7 @@ def check_report(check: Check, variables: Path | None) -> bytes:
                 file,
                 draw(tuple(each.process for each in file.processes)),
                 _marks(file, own),
-                list(zip(own, films, strict=True)),
+                list(zip(own, playbacks, strict=True)),
                 list(_violations(check, file, variables)),
             )
         )
@@ -74,21 +74,23 @@ def conform_report(verdicts: Verdicts) -> bytes:
         verdicts=verdicts,
         conclusion=conclusion(verdicts),
         evidence=evidence,
-        stories=list(_finding_films(told, verdicts.greeting)),
+        stories=list(_finding_playbacks(told, verdicts.greeting)),
     )
 
 
 def replay_report(trial: Trial) -> bytes:
     scenario = trial.scenario
-    films = [film for _, film in _finding_films(trial.findings, trial.greeting)]
-    if not films:
+    playbacks = [playback for _, playback in _finding_playbacks(trial.findings, trial.greeting)]
+    if not playbacks:
         story = tell(scenario.processes, trial.transcript)
-        films = [film_of(story, on_reference=_is_reference(trial.greeting), scenario=scenario)]
-    return page("replay", root=None, trial=trial, films=films)
+        playbacks = [
+            playback_of(story, on_reference=_is_reference(trial.greeting), scenario=scenario)
+        ]
+    return page("replay", root=None, trial=trial, playbacks=playbacks)
 
 
 def session_report(title: str, story: Story) -> bytes:
-    return page("session", root=None, title=title, film=film_of(story, on_reference=True))
+    return page("session", root=None, title=title, playback=playback_of(story, on_reference=True))
 
 
 def _worth_watching(hazards: Iterable[Hazard]) -> Iterator[Hazard]:
@@ -115,19 +117,19 @@ def _marks(file: FileCheck, hazards: list[Hazard]) -> dict[Place, list[tuple[Mar
 
 def _violations(
     check: Check, file: FileCheck, variables: Path | None
-) -> Iterator[tuple[Film, str]]:
+) -> Iterator[tuple[Playback, str]]:
     for each in file.processes:
         if failure := each.failure:
             story = tell(failure.scenario.processes, failure.transcript, failure.violation)
-            yield film_of(story, on_reference=True), repeating(check, each, variables)
+            yield playback_of(story, on_reference=True), repeating(check, each, variables)
 
 
-def _finding_films(
+def _finding_playbacks(
     found: Iterable[Finding], greeting: Greeting | None
-) -> Iterator[tuple[Finding, Film]]:
+) -> Iterator[tuple[Finding, Playback]]:
     for each in found:
         story = tell(each.scenario.processes, each.transcript, each.violation)
-        yield each, film_of(story, on_reference=_is_reference(greeting), scenario=each.scenario)
+        yield each, playback_of(story, on_reference=_is_reference(greeting), scenario=each.scenario)
 
 
 def _is_reference(greeting: Greeting | None) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 from unstuck.adapters.peers import published_matrix
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.cli.pictures.drawing.lifecycles import chart
-from unstuck.cli.pictures.film import Film, film_of
 from unstuck.cli.pictures.pages import page
+from unstuck.cli.pictures.playback import Playback, playback_of
 from unstuck.invariants import index
 from unstuck.invariants.judge import Violation
 from unstuck.invariants.scripted import play
@@ -30,14 +30,17 @@ def site_pages() -> Iterator[tuple[str, bytes]]:
     """Each page, with its path in the site."""
     taking: dict[Edge, list[tuple[Scenario, int]]] = defaultdict(list)
     for scenario in all_scenarios():
-        film = scenario_film(scenario)
-        for frame in film.frames:
+        playback = scenario_playback(scenario)
+        for frame in playback.frames:
             for edge in frame.edges:
                 taking[edge].append((scenario, frame.number))
         path = f"scenarios/{scenario.id}.html"
-        yield path, page("scenario", root="../../", scenario=scenario, film=film)
+        yield path, page("scenario", root="../../", scenario=scenario, playback=playback)
         if scenario.id == index.STORY:
-            yield "index.html", page("index", root="", story=scenario, film=film, words=GLOSSARY)
+            yield (
+                "index.html",
+                page("index", root="", story=scenario, playback=playback, words=GLOSSARY),
+            )
 
     checks = {"invariants_of": index.invariants_of, "scenarios_of": index.scenarios_of}
     yield "clauses.html", page("clauses", root="", sections=SECTIONS, edges=taking, **checks)
@@ -60,10 +63,10 @@ def site_pages() -> Iterator[tuple[str, bytes]]:
     yield from _engines()
 
 
-def scenario_film(scenario: Scenario) -> Film:
+def scenario_playback(scenario: Scenario) -> Playback:
     engine = ReferenceAdapter()
     transcript = play(scenario, engine, engine.hello()).transcript
-    return film_of(tell(scenario.processes, transcript), on_reference=True, scenario=scenario)
+    return playback_of(tell(scenario.processes, transcript), on_reference=True, scenario=scenario)
 
 
 def _clearest(edge: Edge, found: list[tuple[Scenario, int]]) -> tuple[Scenario, int]:
@@ -84,14 +87,17 @@ def _engines() -> Iterator[tuple[str, bytes]]:
             if cell["outcome"] == "failed":
                 context = {"engine": engine, "clause": CLAUSES[clause], "cell": cell}
                 path = f"engines/{engine['key']}/{clause}.html"
-                yield path, page("difference", root="../../", film=_recorded_film(cell), **context)
+                yield (
+                    path,
+                    page("difference", root="../../", playback=_recorded_playback(cell), **context),
+                )
 
 
-def _recorded_film(cell: dict[str, Any]) -> Film:
+def _recorded_playback(cell: dict[str, Any]) -> Playback:
     transcript: list[tuple[Any, object]] = []
     for sent, answer in cell["transcript"]:
         request = codecs.request_from_data(sent)
         kind: Any = Loaded if isinstance(request, Load) else Observation
         transcript.append((request, None if answer is None else codecs.from_data(answer, kind)))
     story = tell(transcript[0][0].processes, transcript, Violation(**cell["violation"]))
-    return film_of(story, on_reference=False)
+    return playback_of(story, on_reference=False)

@@ -12,11 +12,11 @@ from attrs import evolve
 from unstuck.cli.operating.output import moment
 from unstuck.cli.operating.tables import with_type
 from unstuck.cli.pictures.drawing.lifecycles import chart
-from unstuck.cli.pictures.drawing.models import sheets_of
-from unstuck.cli.pictures.film import Film, Frame
+from unstuck.cli.pictures.drawing.models import diagrams_of
 from unstuck.cli.pictures.marks import marks_of
-from unstuck.cli.pictures.moments import Moment
 from unstuck.cli.pictures.pages import page
+from unstuck.cli.pictures.playback import Frame, Playback
+from unstuck.cli.pictures.samples import Sample
 from unstuck.cli.pictures.timeline import timeline_of
 from unstuck.engine import Engine, IncidentStory, InstanceStory
 from unstuck.invariants.story import Told
@@ -70,17 +70,17 @@ def show_report(engine: Engine, name: str, is_incident: bool, data: bool) -> byt
         started=moment(instance.started_at),
         left_out=found - len(incidents),
         data=data,
-        film=_film(process, instance, incidents, engine.now(), data),
+        playback=_playback(process, instance, incidents, engine.now(), data),
     )
 
 
-def _film(
+def _playback(
     process: Process,
     instance: InstanceStory,
     incidents: Sequence[IncidentStory],
     now: float,
     data: bool,
-) -> Film:
+) -> Playback:
     names = {(process.id, node.id): node.name for node in process.nodes}
     began = instance.started_at
     events = [it for each in incidents for it in _events(each, names.get((process.id, each.node)))]
@@ -119,13 +119,15 @@ def _film(
         )
         for number, (told, note, detail, seen) in enumerate(steps, start=1)
     ]
-    timeline = timeline_of([Moment(it.number, Query(), it.seen) for it in frames], process.id)
-    lanes = {lane.subject.id: lane for lane in timeline.lanes}
+    timeline = timeline_of([Sample(it.number, Query(), it.seen) for it in frames], process.id)
+    lanes = {lane.subject.id: lane for lane in timeline.rows}
     for column, event in enumerate(events, start=1):
         if event.is_failure:
             lanes[event.incident].events[column] = "fails"
-    sheets = sheets_of([process])
-    return Film(process.id, names, sheets, frames, timeline, [chart(INCIDENT.name)], None, False)
+    diagrams = diagrams_of([process])
+    return Playback(
+        process.id, names, diagrams, frames, timeline, [chart(INCIDENT.name)], None, False
+    )
 
 
 def _events(story: IncidentStory, name: str | None) -> Iterator[_Event]:

@@ -1,4 +1,4 @@
-"""A run's time line: a column for each moment, and a lane for each job, incident and timer.
+"""A run's time line: a column for each sample, and a row for each job, incident and timer.
 
 Columns are equal, and the clock is written above them: ten seconds of back-off must be as easy to
 see as a deadline of two days.
@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from attrs import Factory, define
 
 from unstuck.cli.pictures.marks import incident_words
-from unstuck.cli.pictures.moments import Moment, answered
+from unstuck.cli.pictures.samples import Sample, answered
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import duration
 from unstuck.models import commands
@@ -18,7 +18,7 @@ from unstuck.models.observation import Observation
 from unstuck.models.scenario.selectors import ordinals_of
 from unstuck.spec.incident import INCIDENT, UNSETTLED
 
-MOST_LANES = 14
+MOST_ROWS = 14
 _SETTLED = INCIDENT.states.keys() - UNSETTLED
 _OUTCOMES: dict[type, str] = {
     commands.Complete: "succeeds",
@@ -46,7 +46,7 @@ class Bar:
 
 
 @define
-class Lane:
+class Row:
     """`events` happen as their column begins."""
 
     subject: Subject
@@ -79,24 +79,24 @@ class Column(NamedTuple):
 
 class Timeline(NamedTuple):
     columns: list[Column]
-    lanes: list[Lane]
+    rows: list[Row]
     left_out: int
 
 
-def timeline_of(moments: Sequence[Moment], top: str) -> Timeline:
+def timeline_of(samples: Sequence[Sample], top: str) -> Timeline:
     columns: list[Column] = []
-    lanes: dict[Subject, Lane] = {}
-    before: tuple[Moment, Observation] | None = None
-    for column, (moment, seen) in enumerate(answered(moments), start=1):
+    rows: dict[Subject, Row] = {}
+    before: tuple[Sample, Observation] | None = None
+    for column, (sample, seen) in enumerate(answered(samples), start=1):
         clock = "" if before and before[1].now == seen.now else duration(seen.now)
-        columns.append(Column(moment.step, clock, moment.command is None))
-        for subject, event in _events(*before, moment, seen) if before else ():
-            lanes[subject].events[column] = event
-        for subject, state, words in _conditions(moment, seen, top):
-            lanes.setdefault(subject, Lane(subject)).cover(column, state, words)
-        before = moment, seen
-    shown = sorted(lanes.values(), key=lambda lane: lane.is_plain)[:MOST_LANES]
-    places = list(dict.fromkeys(subject.place for subject in lanes))
+        columns.append(Column(sample.step, clock, sample.command is None))
+        for subject, event in _events(*before, sample, seen) if before else ():
+            rows[subject].events[column] = event
+        for subject, state, words in _conditions(sample, seen, top):
+            rows.setdefault(subject, Row(subject)).cover(column, state, words)
+        before = sample, seen
+    shown = sorted(rows.values(), key=lambda row: row.is_plain)[:MOST_ROWS]
+    places = list(dict.fromkeys(subject.place for subject in rows))
     shown.sort(
         key=lambda it: (
             places.index(it.subject.place),
@@ -104,13 +104,13 @@ def timeline_of(moments: Sequence[Moment], top: str) -> Timeline:
             it.subject.kind != "work",
         )
     )
-    return Timeline(columns, shown, len(lanes) - len(shown))
+    return Timeline(columns, shown, len(rows) - len(shown))
 
 
-def _conditions(moment: Moment, seen: Observation, top: str) -> Iterator[tuple[Subject, str, str]]:
+def _conditions(sample: Sample, seen: Observation, top: str) -> Iterator[tuple[Subject, str, str]]:
     for work in seen.work:
         yield Subject("work", (work.process, work.node), ordinals_of(work)), "work", "offered"
-    for purpose, place, ordinals, due in moment.inside.waits if moment.inside else ():
+    for purpose, place, ordinals, due in sample.internals.waits if sample.internals else ():
         if purpose == "event":
             yield Subject("timer", place, ordinals), "armed", f"due at {duration(due)}"
         else:
@@ -123,13 +123,13 @@ def _conditions(moment: Moment, seen: Observation, top: str) -> Iterator[tuple[S
 
 
 def _events(
-    earlier: Moment, before: Observation, moment: Moment, seen: Observation
+    earlier: Sample, before: Observation, sample: Sample, seen: Observation
 ) -> Iterator[tuple[Subject, str]]:
-    if (outcome := _OUTCOMES.get(type(moment.command))) and seen.rejected is None:
+    if (outcome := _OUTCOMES.get(type(sample.command))) and seen.rejected is None:
         for work in before.work:
-            if work.id == getattr(moment.command, "work", None):
+            if work.id == getattr(sample.command, "work", None):
                 yield Subject("work", (work.process, work.node), ordinals_of(work)), outcome
-    if earlier.inside and moment.inside:
-        for purpose, place, ordinals, due in earlier.inside.waits:
+    if earlier.internals and sample.internals:
+        for purpose, place, ordinals, due in earlier.internals.waits:
             if purpose == "event" and due <= seen.now:
                 yield Subject("timer", place, ordinals), "falls due"

@@ -39,4 +39,4 @@ def play(
         session = Session(ReferenceAdapter(), Calls(given).with_callees(chosen), fixed)
     except ModelError as error:
         misuse(error)
-    Prompt(session).converse()
+    Prompt(session).run()

@@ -1,4 +1,4 @@
-"""The conversation of `unstuck play`."""
+"""The prompt of `unstuck play`."""
 
 import os
 import sys
@@ -35,7 +35,7 @@ save FILE         save the run: as a scenario, or as a page if FILE ends in .htm
 quit"""
 
 
-class _MistakeError(Exception):
+class _InputError(Exception):
     """What was typed cannot be done. The session goes on as it was."""
 
 
@@ -44,20 +44,20 @@ class Prompt:
         self._session = session
         self._saved: set[Path] = set()
 
-    def converse(self) -> None:
+    def run(self) -> None:
         with suppress(ImportError):
             import readline  # noqa: F401  (it gives `input` editing and a history)
         if isinstance(sys.stdin, TextIOWrapper):
             piped = None if sys.stdin.isatty() else "utf-8-sig"
             sys.stdin.reconfigure(encoding=piped, errors="replace")
         for each in self._session.stand_ins:
-            _say(f"Standing in for the {each.kind} {each.what}", "dim")
-        self._tell()
+            _print(f"Standing in for the {each.kind} {each.what}", "dim")
+        self._print_step()
         while (line := self._read()) not in ("quit", "q", "exit"):
             try:
-                self._obey(*line.partition(" ")[::2])
-            except (_MistakeError, ModelError) as mistake:
-                _say(str(mistake), "red")
+                self._dispatch(*line.partition(" ")[::2])
+            except (_InputError, ModelError) as error:
+                _print(str(error), "red")
 
     def _read(self) -> str:
         try:
@@ -66,10 +66,10 @@ class Prompt:
             console.print()
             return "quit"
         if not sys.stdin.isatty():
-            _say(line)
+            _print(line)
         return line
 
-    def _obey(self, word: str, rest: str) -> None:
+    def _dispatch(self, word: str, rest: str) -> None:
         match word, rest.strip():
             case number, given if number.isdecimal():
                 self._move(number, given)
@@ -77,85 +77,85 @@ class Prompt:
                 self._wait(seconds)
             case "undo" | "u", "":
                 if not self._session.undo():
-                    raise _MistakeError("There is no move to take back.")
-                _say(f"Back at step {self._session.steps}.", "bold")
-                self._offer()
+                    raise _InputError("There is no move to take back.")
+                _print(f"Back at step {self._session.steps}.", "bold")
+                self._print_moves()
             case "all", "":
-                self._offer(everything=True)
+                self._print_moves(everything=True)
             case "variables", "":
                 for line in self._session.variables() or ["There are none."]:
-                    _say(line, indent=2)
+                    _print(line, indent=2)
             case "why", clause:
                 self._explain(clause.upper())
             case "save", file if file:
                 self._save(Path(os.path.expanduser(file)))
             case "", "":
-                self._offer()
+                self._print_moves()
             case "help" | "?", _:
                 console.print(HELP)
             case _:
-                raise _MistakeError("That is no move. `help` lists what can be typed.")
+                raise _InputError("That is no move. `help` lists what can be typed.")
 
     def _move(self, number: str, given: str) -> None:
         moves = self._session.moves()
         if len(number) > 9 or not 1 <= int(number) <= len(moves):
-            raise _MistakeError(f"There is no move {number}.")
+            raise _InputError(f"There is no move {number}.")
         command: Any = moves[int(number) - 1].command
         word, _, output = given.partition(" ")
         part = "output" if word == "output" else "variables"
         if given and not hasattr(command, part):
-            raise _MistakeError(f"Move {number} takes no {part}.")
+            raise _InputError(f"Move {number} takes no {part}.")
         if part == "output":
             command = evolve(command, output=parse_value(output, "the output"))
         elif given:
             command = evolve(command, variables=parse_variables(given, "the variables"))
         self._session.send(command)
-        self._tell()
+        self._print_step()
 
     def _wait(self, seconds: str) -> None:
         try:
             command = Advance(float(seconds))
         except ValueError:
-            raise _MistakeError(f"`wait` takes seconds, from 0 to {MAX_SECONDS:,.0f}.") from None
+            raise _InputError(f"`wait` takes seconds, from 0 to {MAX_SECONDS:,.0f}.") from None
         self._session.send(command)
-        self._tell()
+        self._print_step()
 
-    def _tell(self) -> None:
+    def _print_step(self) -> None:
         told = self._session.last_step
         console.print()
-        _say(f"{self._session.steps}. {told.done}", "bold")
+        _print(f"{self._session.steps}. {told.done}", "bold")
         for change in told.changes:
-            _say(f"-> {change}", indent=3)
+            _print(f"-> {change}", indent=3)
         for clause, what in self._session.reasons:
-            _say(f"{clause} {CLAUSES[clause].title}" + (what and f" ({what})"), "cyan", indent=3)
-        self._offer()
+            _print(f"{clause} {CLAUSES[clause].title}" + (what and f" ({what})"), "cyan", indent=3)
+        self._print_moves()
 
-    def _offer(self, everything: bool = False) -> None:
+    def _print_moves(self, everything: bool = False) -> None:
         seen, moves = self._session.seen, self._session.moves()
         states = Counter(in_words(each.state) for each in seen.incidents)
         incidents = ", ".join(f"{count} {state}" for state, count in states.items()) or "none"
         console.print()
-        _say(
+        _print(
             f"At {duration(seen.now)} the instance is {seen.status}. Incidents: {incidents}.", "dim"
         )
         # Workers' moves come first and may be thousands. The operator's and the clock's come last.
         cut = range(MOST_MOVES // 2, len(moves) - MOST_MOVES // 2) if not everything else range(0)
         for at, move in enumerate(moves):
             if at not in cut:
-                _say(f"{at + 1:>3}  {move.words}")
+                _print(f"{at + 1:>3}  {move.words}")
             elif at == cut[0]:
-                _say(f"...  {len(cut):,} more, which `all` lists", "dim")
-        _say(f"Type {'a number, ' if moves else ''}undo, why, save FILE, help or quit.", "dim")
+                _print(f"...  {len(cut):,} more, which `all` lists", "dim")
+        _print(f"Type {'a number, ' if moves else ''}undo, why, save FILE, help or quit.", "dim")
 
     def _explain(self, id: str) -> None:
         if id and id not in CLAUSES:
-            raise _MistakeError(f"There is no clause {id}.")
+            raise _InputError(f"There is no clause {id}.")
         ids = [id] if id else [each.clause for each in self._session.reasons]
         if not ids:
-            _say("The last move changed nothing.")
+            _print("The last move changed nothing.")
         for clause in map(CLAUSES.__getitem__, ids):
-            _say(f"{clause.id} {clause.title} ({clause.level})", "bold")
-            _say(clause.text, indent=2)
+            _print(f"{clause.id} {clause.title} ({clause.level})", "bold")
+            _print(clause.text, indent=2)
 
     def _save(self, file: Path) -> None:
         """Only a file that this session wrote is ever overwritten."""
@@ -171,12 +171,12 @@ class Prompt:
                 opened.write(content)
         except (OSError, ValueError) as error:
             problem = getattr(error, "strerror", error)
-            raise _MistakeError(f"{file} cannot be written: {problem}.") from None
+            raise _InputError(f"{file} cannot be written: {problem}.") from None
         self._saved.add(file)
-        _say(f"Saved {file}." + ("" if as_page else " `unstuck replay` plays it on any engine."))
+        _print(f"Saved {file}." + ("" if as_page else " `unstuck replay` plays it on any engine."))
 
 
-def _say(text: str, style: str = "", indent: int = 0) -> None:
+def _print(text: str, style: str = "", indent: int = 0) -> None:
     wrapper = textwrap.TextWrapper(max(console.width, 40), break_long_words=False)
     wrapper.initial_indent, wrapper.subsequent_indent = " " * indent, " " * (indent + 3)
     console.print(wrapper.fill(safe(text)), style=style)

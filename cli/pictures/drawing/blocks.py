@@ -2,9 +2,9 @@
 
 from attrs import Factory, define
 
+from unstuck.cli.pictures.drawing.diagrams import Diagram, Notation, Shape, label_within
 from unstuck.cli.pictures.drawing.geometry import Box, Label, Point, label, text_width
-from unstuck.cli.pictures.drawing.looks import look_of
-from unstuck.cli.pictures.drawing.sheets import Look, Shape, Sheet, label_within
+from unstuck.cli.pictures.drawing.notation import notation_of
 from unstuck.models.elements import Activity, CallActivity, Node, Task
 from unstuck.models.process import Process
 
@@ -19,7 +19,7 @@ class Block:
 
     box: Box
     is_gateway: bool = False
-    drawing: Sheet = Factory(Sheet)
+    drawing: Diagram = Factory(Diagram)
     exits: dict[str, list[Point]] = Factory(dict)
 
     @property
@@ -32,17 +32,21 @@ class Block:
         )
 
 
-def block_of(process: Process, node: Node, within: Sheet | None = None) -> Block:
+def block_of(process: Process, node: Node, within: Diagram | None = None) -> Block:
     """`within` is the drawing of a sub-process's own nodes."""
-    look, name, place = look_of(node), _name(process, node), (process.id, node.id)
+    notation, name, place = notation_of(node), _name(process, node), (process.id, node.id)
     if not isinstance(node, Activity):
-        size = _GATEWAY if look.kind == "gateway" else _EVENT
+        size = _GATEWAY if notation.kind == "gateway" else _EVENT
         box = Box.at(Point(0, 0), size, size)
         text = label(name, 90, 3).placed(0, size / 2 + 4, (0.5, 0))
-        if look.kind == "gateway":  # Lines use its corners, so its name goes between two of them.
+        if (
+            notation.kind == "gateway"
+        ):  # Lines use its corners, so its name goes between two of them.
             forks = len(process.outgoing[node.id]) > 1
             text = text.placed(-13 if forks else 13, 13, (1 if forks else 0, 0))
-        return Block(box, look.kind == "gateway", Sheet("", [Shape(look, box, text, name, place)]))
+        return Block(
+            box, notation.kind == "gateway", Diagram("", [Shape(notation, box, text, name, place)])
+        )
 
     hanging = _hanging(process, node)
     width, height = (within.extent.width + 48, within.extent.height + 80) if within else _TASK
@@ -50,7 +54,9 @@ def block_of(process: Process, node: Node, within: Sheet | None = None) -> Block
     width = max(width, needed + 24, min(text_width(name) / 3 + 24, 170))
     height = max(height, label(name, width - 8).box.height + 36)
     block = Block(box := Box.at(Point(0, 0), width, height))
-    block.drawing.shapes.append(Shape(look, box, label_within(name, look, box), name, place))
+    block.drawing.shapes.append(
+        Shape(notation, box, label_within(name, notation, box), name, place)
+    )
     if within:
         middle = within.extent.centre
         block.drawing.include(within, -middle.x, 14 - middle.y)
@@ -72,10 +78,10 @@ def _name(process: Process, node: Node) -> str:
     return node.name or (node.id if by_ids else "")
 
 
-def _hanging(process: Process, node: Activity) -> list[tuple[str, Look, Label]]:
+def _hanging(process: Process, node: Activity) -> list[tuple[str, Notation, Label]]:
     """Its boundary events. That of compensation is no node, and goes by the activity's id."""
     events = process.boundaries[node.id]
-    hanging = [(each.id, look_of(each), label(_name(process, each), 76, 2)) for each in events]
+    hanging = [(each.id, notation_of(each), label(_name(process, each), 76, 2)) for each in events]
     if node.compensated_by:
-        hanging.append((node.id, Look("catch", "compensate"), label("", 0)))
+        hanging.append((node.id, Notation("catch", "compensate"), label("", 0)))
     return hanging

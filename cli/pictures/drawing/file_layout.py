@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
+from unstuck.cli.pictures.drawing.diagrams import Diagram, Kind, Line, Notation, Shape, label_within
 from unstuck.cli.pictures.drawing.geometry import Box, Label, Point, label
-from unstuck.cli.pictures.drawing.sheets import Kind, Line, Look, Shape, Sheet, label_within
 from unstuck.invariants.search.case import Place
 from unstuck.models.bpmn.document import parse_xml, unprefixed
 from unstuck.models.process import Process
@@ -29,7 +29,7 @@ _TASK_SYMBOLS = {"userTask": "user", "receiveTask": "message", "sendTask": "mess
 _FARTHEST = 1e6
 
 
-def sheets_in(document: bytes, processes: Iterable[Process]) -> Iterator[Sheet]:
+def diagrams_in(document: bytes, processes: Iterable[Process]) -> Iterator[Diagram]:
     """Those of the file's diagrams that show a node of these processes."""
     root = parse_xml(document, "<bpmn>")
     elements = {each.get("id", ""): each for each in root.iter(etree.Element)}
@@ -43,65 +43,67 @@ def sheets_in(document: bytes, processes: Iterable[Process]) -> Iterator[Sheet]:
         drawn = [(each, elements.get(_subject(each))) for each in plane.iterchildren(etree.Element)]
         shown = {_subject(each) for each, _ in drawn}
         subject = elements.get(_subject(plane), plane)
-        sheet = Sheet(subject.get("name", ""))
+        diagram = Diagram(subject.get("name", ""))
         for each, element in drawn:
             if element is not None and (box := _bounds(each)):
-                sheet.shapes += _shape(each, element, box, shown, places.get(_subject(each)))
+                diagram.shapes += _shape(each, element, box, shown, places.get(_subject(each)))
             elif element is not None:
-                sheet.lines += _line(each, element, elements)
-        if any(shape.place for shape in sheet.shapes):
-            sheet.shapes.sort(key=lambda shape: -shape.box.width * shape.box.height)
-            yield sheet
+                diagram.lines += _line(each, element, elements)
+        if any(shape.place for shape in diagram.shapes):
+            diagram.shapes.sort(key=lambda shape: -shape.box.width * shape.box.height)
+            yield diagram
 
 
 def _shape(
     drawn: Element, element: Element, box: Box, shown: set[str], place: Place | None
 ) -> Iterator[Shape]:
-    if (look := _look(element, shown)) is None:
+    if (notation := _notation(element, shown)) is None:
         return
     name = element.get("name") or element.findtext("{*}text") or ""
-    if look.kind == "pool" and drawn.get("isHorizontal") == "false":
+    if notation.kind == "pool" and drawn.get("isHorizontal") == "false":
         text = label(name, box.width - 8, 2).placed(box.centre.x, box.y + 15)
-    elif look.kind == "pool":
+    elif notation.kind == "pool":
         text = label(name, box.height - 8, 2)
         upright = Box.at(Point(box.x + 15, box.centre.y), text.box.height, text.box.width)
         text = Label(text.lines, upright, upright=True)
-    elif look.kind == "note":
+    elif notation.kind == "note":
         text = label(name, max(box.width - 8, 60), 12).placed(box.x + 6, box.centre.y, (0, 0.5))
-    elif look.kind in ("task", "call", "scope"):
-        text = label_within(name or (place[1] if place and look.kind != "scope" else ""), look, box)
+    elif notation.kind in ("task", "call", "scope"):
+        text = label_within(
+            name or (place[1] if place and notation.kind != "scope" else ""), notation, box
+        )
     else:
         text = _own_label(drawn, name) or label(name, 90).placed(
             box.centre.x, box.bottom + 5, (0.5, 0)
         )
-    yield Shape(look, box, text, name, place)
+    yield Shape(notation, box, text, name, place)
 
 
-def _look(element: Element, shown: set[str]) -> Look | None:
+def _notation(element: Element, shown: set[str]) -> Notation | None:
     tag = _tag(element)
     parts = {_tag(each): each for each in element.iterchildren(etree.Element)}
     if tag.endswith("Gateway"):
-        return Look("gateway", tag.removesuffix("Gateway").removesuffix("Based"))
+        return Notation("gateway", tag.removesuffix("Gateway").removesuffix("Based"))
     if tag.endswith("Event"):
         suffix = "EventDefinition"
         symbol = next((it.removesuffix(suffix) for it in parts if it.endswith(suffix)), "")
         dashed = "false" in (element.get("cancelActivity"), element.get("isInterrupting"))
-        return Look(_KINDS.get(tag, "catch"), symbol, dashed=dashed)
+        return Notation(_KINDS.get(tag, "catch"), symbol, dashed=dashed)
     if tag.startswith("data"):
-        return Look("data")
+        return Notation("data")
     markers = ["loop"] if "standardLoopCharacteristics" in parts else []
     if (loop := parts.get("multiInstanceLoopCharacteristics")) is not None:
         markers.append("sequential" if loop.get("isSequential") == "true" else "together")
     markers += ["compensate"] if element.get("isForCompensation") == "true" else []
     dashed = element.get("triggeredByEvent") == "true"
     if tag in _SCOPES and any(each.get("id") in shown for each in element):
-        return Look("scope", "", tuple(markers), dashed)
+        return Notation("scope", "", tuple(markers), dashed)
     if tag in (*_SCOPES, "callActivity"):
-        return Look(_KINDS.get(tag, "task"), "", (*markers, "collapsed"), dashed)
+        return Notation(_KINDS.get(tag, "task"), "", (*markers, "collapsed"), dashed)
     if tag.lower().endswith("task"):
         symbol = "service" if tag == "serviceTask" else _TASK_SYMBOLS.get(tag, "")
-        return Look("task", symbol, tuple(markers))
-    return Look(_KINDS[tag]) if tag in _KINDS else None
+        return Notation("task", symbol, tuple(markers))
+    return Notation(_KINDS[tag]) if tag in _KINDS else None
 
 
 def _line(drawn: Element, element: Element, elements: dict[str, Element]) -> Iterator[Line]:

@@ -12,7 +12,7 @@ from unstuck.cli.pictures.drawing.geometry import Box, Point, cross, text_width
 from unstuck.spec import LIFECYCLES
 from unstuck.spec.lifecycle import Edge, Lifecycle
 
-_FORWARD_TRIES, _DEALT_TRIES = 12, 60
+_FORWARD_TRIES, _COLUMN_TRIES = 12, 60
 _WIDEST = 520
 _STATE_HEIGHT = 34
 
@@ -37,17 +37,17 @@ def chart(name: str) -> Chart:
     Left to itself it has every edge go forward. If none of those is clean and narrow, the states
     are dealt into two columns after the first.
     """
-    lifecycle, chance = LIFECYCLES[name], Random(0)
-    tried = [_attempt(lifecycle, chance) for _ in range(_FORWARD_TRIES)]
-    best = min(tried, key=_untidiness)
+    lifecycle, rng = LIFECYCLES[name], Random(0)
+    tried = [_attempt(lifecycle, rng) for _ in range(_FORWARD_TRIES)]
+    best = min(tried, key=_cost)
     tried = [best]
-    for _ in range(_DEALT_TRIES if blemishes(best) or best.frame.width > _WIDEST else 0):
-        columns = {state: chance.randint(1, 2) for state in lifecycle.states}
-        tried.append(_attempt(lifecycle, chance, columns | {lifecycle.initial: 0}))
-    return min(tried, key=_untidiness)
+    for _ in range(_COLUMN_TRIES if crossings(best) or best.frame.width > _WIDEST else 0):
+        columns = {state: rng.randint(1, 2) for state in lifecycle.states}
+        tried.append(_attempt(lifecycle, rng, columns | {lifecycle.initial: 0}))
+    return min(tried, key=_cost)
 
 
-def blemishes(chart: Chart) -> int:
+def crossings(chart: Chart) -> int:
     """How often two edges cross, or an edge runs through a label."""
     lines = [_flattened(arrow.points) for arrow in chart.arrows]
     boxes = [arrow.label.grown(-4, -4) for arrow in chart.arrows]
@@ -63,15 +63,15 @@ def blemishes(chart: Chart) -> int:
     return sum(cross(*pair) for pair in (*combinations(lines, 2), *product(lines, strokes)))
 
 
-def _attempt(lifecycle: Lifecycle, chance: Random, columns: dict[str, int] | None = None) -> Chart:
+def _attempt(lifecycle: Lifecycle, rng: Random, columns: dict[str, int] | None = None) -> Chart:
     graph = Graph[str](across=26, down=16, curves=True)
     widths = {state: text_width(state) * 1.15 + 28 for state in lifecycle.states}
     # States are declared in the order of their story.
     order = columns or {state: at for at, state in enumerate(lifecycle.states)}
-    for state in chance.sample(list(order), len(order)):
+    for state in rng.sample(list(order), len(order)):
         graph.node(state, widths[state], _STATE_HEIGHT)
     curve_of = {}
-    for edge in chance.sample(lifecycle.edges, len(lifecycle.edges)):
+    for edge in rng.sample(lifecycle.edges, len(lifecycle.edges)):
         span = order[edge.target] - order[edge.source]
         ends = (edge.target, edge.source) if span < 0 else (edge.source, edge.target)
         room = Box(0, 0, text_width(edge.trigger) + 10, 18 if span else 40)
@@ -99,11 +99,11 @@ def _attempt(lifecycle: Lifecycle, chance: Random, columns: dict[str, int] | Non
     return Chart(lifecycle, Box.around(boxes).grown(6, 6), states, drawn)
 
 
-def _untidiness(chart: Chart) -> float:
+def _cost(chart: Chart) -> float:
     ink = sum(dist(*ends) for it in chart.arrows for ends in pairwise(_flattened(it.points)))
     ends = ((it.points[0], it.points[-1]) for it in chart.arrows)
     square = sum(min(abs(start.x - end.x), abs(start.y - end.y)) < 3 for start, end in ends)
-    return 2000 * blemishes(chart) - 60 * square + ink + 3 * chart.frame.width + chart.frame.height
+    return 2000 * crossings(chart) - 60 * square + ink + 3 * chart.frame.width + chart.frame.height
 
 
 def _flattened(points: Sequence[Point]) -> list[Point]:

@@ -1,12 +1,12 @@
-"""The sheets that show a model: its file's own, and ours for whatever those leave out."""
+"""The diagrams that show a model: its file's own, and ours for whatever those leave out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from unstuck.cli.pictures.drawing.file_layout import sheets_in
-from unstuck.cli.pictures.drawing.own_layout import TooTangledError, laid_out
-from unstuck.cli.pictures.drawing.sheets import Sheet
+from unstuck.cli.pictures.drawing.diagrams import Diagram
+from unstuck.cli.pictures.drawing.file_layout import diagrams_in
+from unstuck.cli.pictures.drawing.own_layout import TooComplexError, laid_out
 from unstuck.invariants.search.case import Place
 from unstuck.models.elements import SubProcess
 from unstuck.models.process import ModelError, Process
@@ -14,21 +14,21 @@ from unstuck.models.process import ModelError, Process
 MOST_NODES_TO_PLACE = 500
 
 
-def sheets_of(processes: Sequence[Process], documents: Iterable[bytes] = ()) -> list[Sheet]:
-    """A process that is too large to be placed has a sheet with a title and no shapes."""
-    sheets: list[Sheet] = []
+def diagrams_of(processes: Sequence[Process], documents: Iterable[bytes] = ()) -> list[Diagram]:
+    """A process that is too large to be placed has a diagram with a title and no shapes."""
+    diagrams: list[Diagram] = []
     for document in documents:
         with suppress(ModelError):  # It may have been saved over while a long check ran.
-            sheets += sheets_in(document, processes)
-    drawn = {shape.place for sheet in sheets for shape in sheet.shapes}
+            diagrams += diagrams_in(document, processes)
+    drawn = {shape.place for diagram in diagrams for shape in diagram.shapes}
     for process in processes:
         for scope in _incomplete(process, None, drawn):
-            sheets.append(_placed(process, scope))
-    return sheets
+            diagrams.append(_placed(process, scope))
+    return diagrams
 
 
-def sheets_from_files(processes: Sequence[Process]) -> list[Sheet]:
-    return sheets_of(processes, _documents_of(processes))
+def diagrams_from_files(processes: Sequence[Process]) -> list[Diagram]:
+    return diagrams_of(processes, _documents_of(processes))
 
 
 def _documents_of(processes: Iterable[Process]) -> Iterator[bytes]:
@@ -39,11 +39,11 @@ def _documents_of(processes: Iterable[Process]) -> Iterator[bytes]:
                 yield Path(source).read_bytes()
 
 
-def _placed(process: Process, scope: str | None) -> Sheet:
-    with suppress(TooTangledError):
+def _placed(process: Process, scope: str | None) -> Diagram:
+    with suppress(TooComplexError):
         if len(process.nodes) <= MOST_NODES_TO_PLACE:
             return laid_out(process, scope)
-    return Sheet(process.name or process.id)
+    return Diagram(process.name or process.id)
 
 
 def _incomplete(

@@ -13,9 +13,9 @@ from typing import TypeAlias
 from attrs import Factory, define
 
 from unstuck.cli.pictures.drawing.blocks import Block, block_of
+from unstuck.cli.pictures.drawing.diagrams import Diagram, Line
 from unstuck.cli.pictures.drawing.dot import Graph
 from unstuck.cli.pictures.drawing.geometry import Box, Label, Point, cross, label
-from unstuck.cli.pictures.drawing.sheets import Line, Sheet
 from unstuck.models.elements import BoundaryEvent, SubProcess
 from unstuck.models.process import Process
 
@@ -28,7 +28,7 @@ _TRIES, _FEW_ROUTES = 12, 60
 _MOST_STRETCHES = 800
 
 
-class TooTangledError(Exception):
+class TooComplexError(Exception):
     pass
 
 
@@ -43,7 +43,7 @@ class _Route:
     stops: list[Stop] = Factory(list)
 
 
-def laid_out(process: Process, scope: str | None = None) -> Sheet:
+def laid_out(process: Process, scope: str | None = None) -> Diagram:
     """Event sub-processes stand in a row below the rest."""
     blocks, apart = {}, []
     for node in process.members[scope]:
@@ -55,24 +55,24 @@ def laid_out(process: Process, scope: str | None = None) -> Sheet:
             else:
                 blocks[node.id] = block
     routes = [each for each in _routes(process, scope) if each.target in blocks]
-    sheet = _tidiest(blocks, routes) if blocks else Sheet()
-    above = sheet.extent if blocks else Box(0, 0, 0, 0)
+    diagram = _tidiest(blocks, routes) if blocks else Diagram()
+    above = diagram.extent if blocks else Box(0, 0, 0, 0)
     x = above.x
     for block in apart:
-        sheet.include(block.drawing, x - block.box.x, above.bottom + _ROW_GAP - block.box.y)
+        diagram.include(block.drawing, x - block.box.x, above.bottom + _ROW_GAP - block.box.y)
         x += block.box.width + _GAP
     titled = process.by_id[scope] if scope else process
-    sheet.title = titled.name or titled.id
-    return sheet
+    diagram.title = titled.name or titled.id
+    return diagram
 
 
-def _tidiest(blocks: dict[str, Block], routes: list[_Route]) -> Sheet:
+def _tidiest(blocks: dict[str, Block], routes: list[_Route]) -> Diagram:
     """While lines cross, Graphviz is told them in other orders."""
-    chance, tried = Random(0), []
+    rng, tried = Random(0), []
     for turn in range(_TRIES if len(routes) < _FEW_ROUTES else 1):
-        sheet = _Scope(blocks, chance.sample(routes, len(routes)) if turn else routes).sheet()
-        lines = [line.points for line in sheet.lines] if len(routes) < _FEW_ROUTES else []
-        tried.append((sum(cross(*pair) for pair in combinations(lines, 2)), turn, sheet))
+        diagram = _Scope(blocks, rng.sample(routes, len(routes)) if turn else routes).diagram()
+        lines = [line.points for line in diagram.lines] if len(routes) < _FEW_ROUTES else []
+        tried.append((sum(cross(*pair) for pair in combinations(lines, 2)), turn, diagram))
         if not tried[-1][0]:
             break
     return min(tried)[2]
@@ -92,12 +92,12 @@ class _Scope:
         self._turns: dict[tuple[_Route, int], float] = {}
         self._space_columns()
 
-    def sheet(self) -> Sheet:
-        sheet = Sheet(lines=[self._line(route) for route in self._routes])
-        sheet.lines += [self._hanging(*each) for each in self._handlers.items()]
+    def diagram(self) -> Diagram:
+        diagram = Diagram(lines=[self._line(route) for route in self._routes])
+        diagram.lines += [self._hanging(*each) for each in self._handlers.items()]
         for id, block in self._blocks.items():
-            sheet.include(block.drawing, *self._middle(id))
-        return sheet
+            diagram.include(block.drawing, *self._middle(id))
+        return diagram
 
     def _columns(self) -> dict[Stop, int]:
         graph = Graph[str](across=20, down=20, curves=False)
@@ -111,7 +111,7 @@ class _Scope:
         columns: dict[Stop, int] = {id: order[ranks[hosts.get(id, id)]] for id in ranks}
         spans = (abs(columns[it.source] - columns[it.target]) for it in self._routes)
         if sum(spans) > _MOST_STRETCHES:
-            raise TooTangledError
+            raise TooComplexError
         return columns
 
     def _rows(self) -> dict[Stop, float]:

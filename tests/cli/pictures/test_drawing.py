@@ -7,8 +7,12 @@ from support.cli import ROOT
 from support.corpus import corpus_files, needs_corpus
 from support.small_models import SMALL, begin
 from unstuck.cli.pictures.drawing.geometry import Box, Point, cross, label, text_width
-from unstuck.cli.pictures.drawing.lifecycles import blemishes, chart
-from unstuck.cli.pictures.drawing.models import MOST_NODES_TO_PLACE, sheets_from_files, sheets_of
+from unstuck.cli.pictures.drawing.lifecycles import chart, crossings
+from unstuck.cli.pictures.drawing.models import (
+    MOST_NODES_TO_PLACE,
+    diagrams_from_files,
+    diagrams_of,
+)
 from unstuck.invariants.search import plans
 from unstuck.models.bpmn import parse_bpmn, read_bpmn
 from unstuck.models.elements import BoundaryEvent
@@ -24,21 +28,21 @@ def overlap(one, other):
     return across and one.y < other.bottom and other.y < one.bottom
 
 
-def boxes(sheets):
-    return {it.place: it.box for sheet in sheets for it in sheet.shapes if it.place}
+def boxes(diagrams):
+    return {it.place: it.box for diagram in diagrams for it in diagram.shapes if it.place}
 
 
 def assert_tidy(process):
     """Every node is there. None lies on another, and no line or label runs through one."""
-    (sheet,) = sheets_of([process])
-    placed = boxes([sheet])
+    (diagram,) = diagrams_of([process])
+    placed = boxes([diagram])
     assert placed.keys() == {(process.id, node.id) for node in process.nodes}
     for members in process.members.values():
         apart = [placed[process.id, it.id] for it in members if not isinstance(it, BoundaryEvent)]
         assert not any(overlap(*pair) for pair in combinations(apart, 2))
-    solid = [it.box.grown(-1, -1) for it in sheet.shapes if it.look.kind != "scope"]
-    assert sum(line.kind != "association" for line in sheet.lines) == len(process.flows)
-    for line in sheet.lines:
+    solid = [it.box.grown(-1, -1) for it in diagram.shapes if it.notation.kind != "scope"]
+    assert sum(line.kind != "association" for line in diagram.lines) == len(process.flows)
+    for line in diagram.lines:
         for start, end in pairwise(line.points):
             assert min(abs(start.x - end.x), abs(start.y - end.y)) < 0.01
             stretch = Box.around([Box(*start, 0, 0), Box(*end, 0, 0)])
@@ -49,7 +53,7 @@ def assert_tidy(process):
 @pytest.mark.parametrize("name", LIFECYCLES)
 def test_no_edge_of_a_lifecycle_crosses_another_or_a_label(name):
     drawn = chart(name)
-    assert blemishes(drawn) == 0
+    assert crossings(drawn) == 0
     parts = [*drawn.states.values(), *(arrow.label.grown(-2, -2) for arrow in drawn.arrows)]
     assert not any(overlap(*pair) for pair in combinations(parts, 2))
     for edge, points, _ in drawn.arrows:
@@ -82,7 +86,7 @@ def test_the_corpus_is_drawn_whole_with_its_own_layout_and_with_ours():
             processes = read_bpmn(file)
         except ModelError:
             continue
-        drawn = boxes(sheets_from_files(processes))
+        drawn = boxes(diagrams_from_files(processes))
         for process in processes:
             assert {(process.id, it.id) for it in process.nodes if ":" not in it.id} <= drawn.keys()
             assert_tidy(process)
@@ -90,21 +94,21 @@ def test_the_corpus_is_drawn_whole_with_its_own_layout_and_with_ours():
 
 def test_a_files_own_layout_is_used():
     processes = read_bpmn(ORDER)
-    (sheet,) = sheets_from_files(processes)
-    assert boxes([sheet])["order", "reserve"] == Box(250, 230, 100, 80)
+    (diagram,) = diagrams_from_files(processes)
+    assert boxes([diagram])["order", "reserve"] == Box(250, 230, 100, 80)
 
 
 @pytest.mark.parametrize("number", ["NaN", "inf", "", "1e300", '"/><!-- --><dc:Bounds x="0'])
 def test_a_broken_layout_gives_way_to_ours(number):
     text = ORDER.read_text().replace('x="250" y="230"', f'x="{number}" y="230"').encode()
-    assert ("order", "reserve") in boxes(sheets_of(parse_bpmn(text), [text])[1:])
+    assert ("order", "reserve") in boxes(diagrams_of(parse_bpmn(text), [text])[1:])
 
 
 def test_a_huge_model_with_no_layout_is_not_placed():
     builder = begin()
     for number in range(MOST_NODES_TO_PLACE):
         builder.task(f"task{number}")
-    assert [sheet.shapes for sheet in sheets_of([builder.end().build()])] == [[]]
+    assert [diagram.shapes for diagram in diagrams_of([builder.end().build()])] == [[]]
 
 
 def test_a_tangled_model_with_no_layout_is_not_placed():
@@ -114,7 +118,7 @@ def test_a_tangled_model_with_no_layout_is_not_placed():
     builder.end("last")
     for number in range(99):
         builder.at(f"choice{number}").when("=done").to("last")
-    assert [sheet.shapes for sheet in sheets_of([builder.build()])] == [[]]
+    assert [diagram.shapes for diagram in diagrams_of([builder.build()])] == [[]]
 
 
 @pytest.mark.parametrize("text", ["x" * 500, "ServiceTask_0a1b2c3d4e", "订单" * 40, "a\nb c" * 50])

@@ -6,11 +6,11 @@ from typing import Any
 
 from attrs import frozen
 
+from unstuck.cli.pictures.drawing.diagrams import Diagram
 from unstuck.cli.pictures.drawing.lifecycles import Chart, chart
-from unstuck.cli.pictures.drawing.models import sheets_from_files, sheets_of
-from unstuck.cli.pictures.drawing.sheets import Sheet
+from unstuck.cli.pictures.drawing.models import diagrams_from_files, diagrams_of
 from unstuck.cli.pictures.marks import Mark, marks_of
-from unstuck.cli.pictures.moments import Moment, moments_of
+from unstuck.cli.pictures.samples import Sample, samples_of
 from unstuck.cli.pictures.timeline import Timeline, timeline_of
 from unstuck.invariants.judge import Violation
 from unstuck.invariants.reasons import Happening
@@ -43,17 +43,17 @@ class Frame:
 
 
 @frozen
-class Film:
-    """`looked_inside` is false where only observations were had, and so no edges."""
+class Playback:
+    """`has_internals` is false where only observations were had, and so no edges."""
 
     top: str
     names: dict[Place, str]
-    sheets: list[Sheet]
+    diagrams: list[Diagram]
     frames: list[Frame]
     timeline: Timeline
     charts: list[Chart]
     violation: Violation | None
-    looked_inside: bool
+    has_internals: bool
 
     @property
     def marks(self) -> dict[Place, list[tuple[Mark, str]]]:
@@ -76,63 +76,65 @@ class Film:
         return {each: " ".join(found) for each, found in numbers.items()}
 
 
-def film_of(
+def playback_of(
     story: Story,
     *,
     on_reference: bool,
     scenario: Scenario | None = None,
-    draw: Callable[[tuple[Process, ...]], list[Sheet]] = sheets_from_files,
-) -> Film:
+    draw: Callable[[tuple[Process, ...]], list[Diagram]] = diagrams_from_files,
+) -> Playback:
     """The `scenario` that was played gives each step its note and its clauses.
 
     Many stories of one model share a `draw` that remembers.
     """
-    moments = moments_of(story, on_reference)
-    top = next((it.command.process for it in moments if isinstance(it.command, Start)), "")
+    samples = samples_of(story, on_reference)
+    top = next((it.command.process for it in samples if isinstance(it.command, Start)), "")
     scripted = [it for it in scenario.steps if isinstance(it.action, Move)] if scenario else []
-    frames = _frames(story, [it for it in moments if it.command], top, scripted)
-    sheets = list(draw(story.processes))
+    frames = _frames(story, [it for it in samples if it.command], top, scripted)
+    diagrams = list(draw(story.processes))
     later = _loaded_later(story)
-    for sheet in sheets_of(later):
-        sheet.title += ", as loaded later"
-        sheets.append(sheet)
+    for diagram in diagrams_of(later):
+        diagram.title += ", as loaded later"
+        diagrams.append(diagram)
     used = {"incident"} | {name for frame in frames for name, _ in frame.states}
-    return Film(
+    return Playback(
         top,
         {(it.id, node.id): node.name for it in (*later, *story.processes) for node in it.nodes},
-        sheets,
+        diagrams,
         frames,
-        timeline_of(moments, top),
+        timeline_of(samples, top),
         [chart(name) for name in _CHARTS if name in used],
         story.violation,
-        any(moment.inside for moment in moments),
+        any(sample.internals for sample in samples),
     )
 
 
-def _frames(story: Story, moments: list[Moment], top: str, scripted: Sequence[Step]) -> list[Frame]:
+def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[Step]) -> list[Frame]:
     frames = []
     nodes = {(it.id, node.id): node for it in story.processes for node in it.nodes}
     seen: Observation | None = None
-    for told, moment in zip(story.steps, moments, strict=True):
-        before, seen, inside = seen, moment.seen or seen, moment.inside
+    for told, sample in zip(story.steps, samples, strict=True):
+        before, seen, internals = seen, sample.seen or seen, sample.internals
         known = {each.id for each in before.incidents} if before else set()
-        edges = inside.edges if inside else ()
-        step = scripted[moment.step - 1] if moment.step <= len(scripted) else None
+        edges = internals.edges if internals else ()
+        step = scripted[sample.step - 1] if sample.step <= len(scripted) else None
         expected = [each.clause for each in step.expectations if each.clause] if step else []
-        if not expected and inside and moment.command and seen:
-            entered = [nodes[place] for place in inside.entered if place in nodes]
-            happening = Happening(moment.command, before, seen, edges, entered)
+        if not expected and internals and sample.command and seen:
+            entered = [nodes[place] for place in internals.entered if place in nodes]
+            happening = Happening(sample.command, before, seen, edges, entered)
             expected = [each.clause for each in happening.reasons()]
         frames.append(
             Frame(
-                moment.step,
+                sample.step,
                 told,
                 step.note if step else "",
                 seen,
-                tuple(marks_of(seen, top, inside.waits if inside else ()).items()) if seen else (),
+                tuple(marks_of(seen, top, internals.waits if internals else ()).items())
+                if seen
+                else (),
                 _states(seen, edges, known),
                 frozenset(edges),
-                frozenset(inside.entered if inside else ()),
+                frozenset(internals.entered if internals else ()),
                 tuple(dict.fromkeys(expected)),
             )
         )

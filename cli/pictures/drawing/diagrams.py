@@ -12,7 +12,7 @@ Kind: TypeAlias = Literal[
 ]
 
 
-class Look(NamedTuple):
+class Notation(NamedTuple):
     """`symbol` and `markers` name drawings in `templates/symbols.jinja`."""
 
     kind: Kind
@@ -24,7 +24,7 @@ class Look(NamedTuple):
 class Shape(NamedTuple):
     """Only what the engine runs has a `place`."""
 
-    look: Look
+    notation: Notation
     box: Box
     label: Label
     name: str = ""
@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 @define
-class Sheet:
+class Diagram:
     title: str = ""
     shapes: list[Shape] = Factory(list)
     lines: list[Line] = Factory(list)
@@ -53,7 +53,7 @@ class Sheet:
 
     @property
     def emphasis(self) -> float:
-        """How much marks are enlarged, so that they stay legible when a wide sheet is shrunk."""
+        """How much marks are enlarged, so that they stay legible when a wide diagram is shrunk."""
         return min(max(self.extent.width / 1000, 1), 1.35)
 
     @property
@@ -64,7 +64,7 @@ class Sheet:
         room = [Box(box.centre.x - across, box.y - above, 2 * across, 0) for box in marked]
         return Box.around([self.extent, *room]).grown(12, 12)
 
-    def include(self, other: "Sheet", across: float, down: float) -> None:
+    def include(self, other: "Diagram", across: float, down: float) -> None:
         def moved(box: Box) -> Box:
             return box._replace(x=box.x + across, y=box.y + down)
 
@@ -79,9 +79,9 @@ class Sheet:
             self.lines.append(Line(kind, points, text and shifted(text)))
 
 
-def label_within(name: str, look: Look, box: Box) -> Label:
+def label_within(name: str, notation: Notation, box: Box) -> Label:
     """An activity's name: in its middle, or at the top of a sub-process that is drawn open."""
-    if look.kind == "scope":
+    if notation.kind == "scope":
         return label(name, box.width - 24, 1).placed(box.x + 12, box.y + 8, (0, 0))
-    room = box.height - (22 if look.markers else 6)
+    room = box.height - (22 if notation.markers else 6)
     return label(name, box.width - 8, max(1, int(room // LINE_HEIGHT))).placed(*box.centre)

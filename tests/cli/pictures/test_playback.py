@@ -3,8 +3,8 @@
 from attrs import evolve
 
 from support.altered import played
-from unstuck.cli.pictures.film import film_of
 from unstuck.cli.pictures.marks import MOST_CELLS
+from unstuck.cli.pictures.playback import playback_of
 from unstuck.invariants.story import tell
 from unstuck.models.scenario import parse_scenario
 
@@ -25,16 +25,16 @@ steps: [start: main, fail: a, advance: 10, fail: a, advance: 100]
 """
 
 
-def film(text, on_reference=True, **changes):
+def playback(text, on_reference=True, **changes):
     scenario = parse_scenario(text)
     story = tell(scenario.processes, played(scenario, **changes).transcript)
-    return film_of(story, on_reference=on_reference)
+    return playback_of(story, on_reference=on_reference)
 
 
-def lanes(film):
+def rows(playback):
     return {
-        lane.subject.kind: ([(it.words, it.first, it.last) for it in lane.bars], lane.events)
-        for lane in film.timeline.lanes
+        row.subject.kind: ([(it.words, it.first, it.last) for it in row.bars], row.events)
+        for row in playback.timeline.rows
     }
 
 
@@ -42,13 +42,13 @@ def iterated(count, steps, sequential=False):
     loop = f"{{count: ={count}, sequential: {sequential}}}"
     model = f"{{main: {{flows: [start -> a -> end], nodes: {{a: {{loop: {loop}}}}}}}}}"
     head = "title: t\nclauses: [TOKEN-9]\ninvariant: any"
-    return dict(film(f"{head}\nmodel: {model}\nsteps: [start: main, {steps}]").frames[-1].marks)[
-        "main", "a"
-    ]
+    return dict(
+        playback(f"{head}\nmodel: {model}\nsteps: [start: main, {steps}]").frames[-1].marks
+    )["main", "a"]
 
 
 def test_the_time_line_has_attempts_back_off_and_each_deadline_at_its_own_time():
-    shown = film(DEADLINE)
+    shown = playback(DEADLINE)
     clocks = [(it.step, it.clock) for it in shown.timeline.columns]
     assert clocks == [
         (1, "0 s"),
@@ -59,7 +59,7 @@ def test_the_time_line_has_attempts_back_off_and_each_deadline_at_its_own_time()
         (5, "1 min"),
         (5, "1 min 50 s"),
     ]
-    assert lanes(shown) == {
+    assert rows(shown) == {
         "work": (
             [("offered", 1, 1), ("back-off", 2, 2), ("offered", 3, 3), ("offered", 5, 5)],
             {2: "fails", 4: "fails"},
@@ -70,20 +70,26 @@ def test_the_time_line_has_attempts_back_off_and_each_deadline_at_its_own_time()
 
 
 def test_a_new_incident_lights_the_way_in_once():
-    assert [("incident", "begin") in it.states for it in film(DEADLINE).frames] == [0, 0, 0, 1, 0]
+    assert [("incident", "begin") in it.states for it in playback(DEADLINE).frames] == [
+        0,
+        0,
+        0,
+        1,
+        0,
+    ]
 
 
 def test_another_engines_run_shows_only_what_it_showed():
-    shown = film(DEADLINE, False, alter=lambda _, seen: evolve(seen, tokens=None))
+    shown = playback(DEADLINE, False, alter=lambda _, seen: evolve(seen, tokens=None))
     assert not any(frame.edges or frame.entered for frame in shown.frames)
     assert not any(mark.tokens for frame in shown.frames for _, mark in frame.marks)
-    assert lanes(shown).keys() == {"work", "incident"}
-    assert lanes(shown)["work"][0] == [("offered", 1, 1), ("offered", 3, 3)]
+    assert rows(shown).keys() == {"work", "incident"}
+    assert rows(shown)["work"][0] == [("offered", 1, 1), ("offered", 3, 3)]
     assert ("incident", "retry_scheduled") in shown.frames[3].states
 
 
 def test_edges_end_where_a_run_departs_from_the_reference_engines():
-    shown = film(DEADLINE, alter=lambda _, seen: evolve(seen, logs=None) if seen.now else seen)
+    shown = playback(DEADLINE, alter=lambda _, seen: evolve(seen, logs=None) if seen.now else seen)
     assert [bool(frame.edges) for frame in shown.frames] == [True, True, False, False, False]
 
 

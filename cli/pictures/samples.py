@@ -1,4 +1,4 @@
-"""A run as the moments at which something was seen of it."""
+"""Samples of a run: one after each command, and one at each deadline that the clock passes."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Wait(NamedTuple):
 
 
 @frozen
-class Inside:
+class Internals:
     """What only the reference engine tells."""
 
     edges: tuple[Edge, ...]
@@ -35,41 +35,41 @@ class Inside:
 
 
 @frozen
-class Moment:
+class Sample:
     """`step` counts from 1. Where the clock stopped on its way, there is no `command`."""
 
     step: int
     command: Command | None
     seen: Observation | None
-    inside: Inside | None = None
+    internals: Internals | None = None
 
 
-def moments_of(story: Story, on_reference: bool) -> list[Moment]:
+def samples_of(story: Story, on_reference: bool) -> list[Sample]:
     """A run of the reference engine is played again, and looked into while the answers agree."""
     engine = ReferenceAdapter() if on_reference else None
     if engine:
         engine.load(Load(story.processes))
-    moments: list[Moment] = []
+    samples: list[Sample] = []
     for request, answer in story.transcript:
         if isinstance(request, Load) and engine:
             engine.load(request)
         elif isinstance(request, Command):
-            step = moments[-1].step + 1 if moments else 1
-            moment = Moment(step, request, answer if isinstance(answer, Observation) else None)
+            step = samples[-1].step + 1 if samples else 1
+            sample = Sample(step, request, answer if isinstance(answer, Observation) else None)
             stops = list(_stops(engine, request, step)) if engine else []
-            if engine and moment.seen and engine.send(request) == moment.seen:
-                moments += [*stops, evolve(moment, inside=_inside(engine))]
+            if engine and sample.seen and engine.send(request) == sample.seen:
+                samples += [*stops, evolve(sample, internals=_internals(engine))]
             else:
                 engine = None
-                moments.append(moment)
-    return moments
+                samples.append(sample)
+    return samples
 
 
-def answered(moments: Sequence[Moment]) -> Iterator[tuple[Moment, Observation]]:
-    return ((moment, moment.seen) for moment in moments if moment.seen)
+def answered(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Observation]]:
+    return ((sample, sample.seen) for sample in samples if sample.seen)
 
 
-def _stops(engine: ReferenceAdapter, command: Command, step: int) -> Iterator[Moment]:
+def _stops(engine: ReferenceAdapter, command: Command, step: int) -> Iterator[Sample]:
     """The first few deadlines that the clock passes before it gets where it was sent."""
     if not isinstance(command, Advance):
         return
@@ -78,10 +78,10 @@ def _stops(engine: ReferenceAdapter, command: Command, step: int) -> Iterator[Mo
         if (due := engine.next_deadline()) is None or due >= target - 1e-6:
             return
         seen = engine.send(Advance(max(due - engine.now, 0)))
-        yield Moment(step, None, seen, _inside(engine))
+        yield Sample(step, None, seen, _internals(engine))
 
 
-def _inside(engine: ReferenceAdapter) -> Inside:
+def _internals(engine: ReferenceAdapter) -> Internals:
     waits = []
     if state := engine.state:
         for deadline in state.deadlines.rows.values():
@@ -91,4 +91,4 @@ def _inside(engine: ReferenceAdapter) -> Inside:
                 waits.append(
                     Wait(deadline.purpose, place, tree.position(state, owner)[0], deadline.due)
                 )
-    return Inside(tuple(engine.edges), tuple(engine.entered), tuple(waits))
+    return Internals(tuple(engine.edges), tuple(engine.entered), tuple(waits))

@@ -1,6 +1,6 @@
 """How BPMN draws each of the model's elements."""
 
-from unstuck.cli.pictures.drawing.sheets import Kind, Look
+from unstuck.cli.pictures.drawing.diagrams import Kind, Notation
 from unstuck.models import elements
 from unstuck.models.elements import Node
 
@@ -14,22 +14,22 @@ _EVENTS: dict[type, Kind] = {
 _TASK_SYMBOLS = {"job": "service", "user": "user"}
 
 
-def look_of(node: Node) -> Look:
+def notation_of(node: Node) -> Notation:
     if isinstance(node, elements.Gateway):
-        return Look("gateway", type(node).__name__.removesuffix("Gateway").lower())
+        return Notation("gateway", type(node).__name__.removesuffix("Gateway").lower())
     if not isinstance(node, elements.Activity):
         event = getattr(node, "trigger", None) or getattr(node, "result", None)
         symbol = type(event).__name__.lower().replace("condition", "conditional") if event else ""
-        return Look(_EVENTS[type(node)], symbol, dashed=not getattr(node, "interrupting", True))
+        return Notation(_EVENTS[type(node)], symbol, dashed=not getattr(node, "interrupting", True))
     markers = ["loop"] if isinstance(node.loop, elements.StandardLoop) else []
     if isinstance(node.loop, elements.MultiInstance):
         markers.append("sequential" if node.loop.sequential else "together")
     markers += ["compensate"] if node.for_compensation else []
     match node:
         case elements.SubProcess():
-            return Look("scope", "", tuple(markers), node.triggered_by_event)
+            return Notation("scope", "", tuple(markers), node.triggered_by_event)
         case elements.CallActivity():
-            return Look("call", "", (*markers, "collapsed"))
+            return Notation("call", "", (*markers, "collapsed"))
         case elements.Task():
-            return Look("task", _TASK_SYMBOLS.get(node.mode, ""), tuple(markers))
-    return Look("task", "message", tuple(markers))
+            return Notation("task", _TASK_SYMBOLS.get(node.mode, ""), tuple(markers))
+    return Notation("task", "message", tuple(markers))
