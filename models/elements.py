@@ -44,8 +44,17 @@ class Escalation:
 
 @frozen
 class Message:
+    """A message has one receiver, unless it is awaited `per_process`: then this process gets it
+    once, whichever other processes do.
+
+    A start event that is `one_per_key` starts nothing while an instance that a message with the
+    same correlation key started is active.
+    """
+
     name: Expression
     correlation_key: Expression | None = None
+    per_process: bool = False
+    one_per_key: bool = False
 
 
 @frozen

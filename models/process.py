@@ -40,6 +40,15 @@ class NotExecuted:
     line: int | None = None
 
 
+@frozen
+class Departure:
+    """An element that can run otherwise here than on its file's own engine, and `what` differs."""
+
+    what: str
+    element: str
+    line: int | None = None
+
+
 @frozen(slots=False)
 class Process:
     """Nodes and flows of every depth, in the file's order. Ids are unique within a process.
@@ -55,6 +64,7 @@ class Process:
     not_executed: tuple[NotExecuted, ...] = field(default=(), eq=False)
     version_tag: str = ""
     deployed_with: FrozenMap = NO_VARIABLES
+    departures: tuple[Departure, ...] = field(default=(), eq=False)
 
     @cached_property
     def by_id(self) -> dict[str, Node]:

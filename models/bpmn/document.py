@@ -174,6 +174,13 @@ class Document:
         return "camunda8" if "zeebe:" in declared else "plain"
 
     @cached_property
+    def engine(self) -> Literal["camunda7", "camunda8"] | None:
+        """Whose conventions the file relies on. One that we wrote spells its settings out."""
+        if self.dialect in ("plain", "jbpm") or self.root.get("targetNamespace") == UNSTUCK:
+            return None
+        return "camunda7" if self.dialect == "camunda7" else "camunda8"
+
+    @cached_property
     def associated(self) -> dict[str, set[str]]:
         """The ids at the other end of each element's associations."""
         others: dict[str, set[str]] = {}

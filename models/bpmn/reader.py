@@ -6,10 +6,12 @@ from typing import Any
 
 from unstuck.models import elements
 from unstuck.models.bpmn import calls, events, retries, tasks
+from unstuck.models.bpmn.conventions import with_conventions
 from unstuck.models.bpmn.document import MAX_FILE_BYTES, Document, Tag, unprefixed
 from unstuck.models.bpmn.leftovers import account_for_leftovers
 from unstuck.models.bpmn.loops import loop_of, without_loop_data
 from unstuck.models.bpmn.mappings import DataNames, mappings
+from unstuck.models.bpmn.settings import SETTINGS, with_settings
 from unstuck.models.bpmn.sources import computed
 from unstuck.models.bpmn.transactions import with_cancel_ends
 from unstuck.models.elements import Flow, Node
@@ -29,22 +31,27 @@ CATCHING = {
 }
 THROWING = {"intermediateThrowEvent": elements.ThrowEvent, "endEvent": elements.EndEvent}
 _SCOPES = ("subProcess", "transaction")
-_ACTIVITIES = (*tasks.MODES, *_SCOPES, "receiveTask", "callActivity")
+_AD_HOC = "adHocSubProcess"
+_ACTIVITIES = (*tasks.MODES, *_SCOPES, _AD_HOC, "receiveTask", "callActivity")
 _NODES = (*GATEWAYS, *CATCHING, *THROWING, *_ACTIVITIES)
-_UNSUPPORTED = ("adHocSubProcess", "complexGateway")
 
 
-def read_bpmn(path: str | PathLike[str]) -> tuple[Process, ...]:
-    """The executable processes of a file, in its order, or a `ModelError` that says why not."""
+def read_bpmn(path: str | PathLike[str], *, stand_ins: bool = False) -> tuple[Process, ...]:
+    """The executable processes of a file, in its order, or a `ModelError` that says why not.
+
+    With `stand_ins`, an ad-hoc sub-process is read as a task. That suits a check, and not a run.
+    """
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise ModelError(f"cannot be read: {error.strerror}", str(path)) from None
-    return parse_bpmn(data, str(path))
+    return parse_bpmn(data, str(path), stand_ins=stand_ins)
 
 
-def parse_bpmn(data: bytes, source: str = "<bpmn>") -> tuple[Process, ...]:
+def parse_bpmn(
+    data: bytes, source: str = "<bpmn>", *, stand_ins: bool = False
+) -> tuple[Process, ...]:
     """Like `read_bpmn`, for a file's bytes. Messages call the file `source`."""
     document = Document(data, source)
     for extension in document.root.all("extension"):
@@ -62,12 +69,12 @@ def parse_bpmn(data: bytes, source: str = "<bpmn>") -> tuple[Process, ...]:
     for tag in drawn:
         if tag.flag("isExecutable") and executable[tag.id] is not tag:
             tag.refuse("has the same id as another process")
-    return tuple(_ProcessReader(tag).process() for tag in executable.values())
+    return tuple(_ProcessReader(tag, stand_ins).process() for tag in executable.values())
 
 
 class _ProcessReader:
-    def __init__(self, tag: Tag) -> None:
-        self._tag = tag
+    def __init__(self, tag: Tag, stand_ins: bool) -> None:
+        self._tag, self._stand_ins = tag, stand_ins
         tag.document.not_executed.clear()
         tag.document.referred_to.clear()
         self._data = DataNames(tag)
@@ -101,12 +108,13 @@ class _ProcessReader:
             validate(process)
         except ModelError as error:
             raise ModelError(error.problem, error.source, error.line or tag.line) from None
+        process = with_conventions(process, document.engine)
         cancels = {node.id for node, _ in self._nodes if _is(node, "endEvent", "cancel")}
         return with_cancel_ends(process, cancels) if cancels else process
 
     def _collect(self, container: Tag, scope: str | None) -> None:
-        for tag in container.all(*_NODES, *_UNSUPPORTED, "sequenceFlow"):
-            if tag.kind in _UNSUPPORTED:
+        for tag in container.all(*_NODES, "complexGateway", "sequenceFlow"):
+            if tag.kind == "complexGateway" or (tag.kind == _AD_HOC and not self._stand_ins):
                 tag.refuse("is not supported")
             elif tag.kind == "sequenceFlow":
                 self._flows.append(tag)
@@ -140,7 +148,10 @@ class _ProcessReader:
         fields["merge_results"] = tag.flag(
             "unstuck:mergeResults", fields.get("merge_results", True)
         )
-        return kind(**fields)
+        settings = (tag.get("unstuck:settings") or "").split()
+        if unknown := set(settings).difference(SETTINGS):
+            tag.refuse(f"has the unknown setting {min(unknown)!r}")
+        return with_settings(kind(**fields), settings)
 
     def _event(self, tag: Tag, fields: dict[str, Any]) -> tuple[type[Node], dict[str, Any]]:
         if tag.kind in CATCHING:
@@ -174,7 +185,11 @@ class _ProcessReader:
             kind, fields["trigger"] = elements.ReceiveTask, events.message_of(tag, tag)
         else:
             kind, fields["triggered_by_event"] = elements.SubProcess, tag.flag("triggeredByEvent")
-        return kind, _with_policy(tag, fields)
+        fields = _with_policy(tag, fields)
+        if tag.kind == _AD_HOC:
+            tag.not_executed("ad-hoc content (a task stands in for it)")
+            tag.accept()
+        return kind, fields
 
     def _flow(self, tag: Tag) -> Flow:
         source, target = tag.require("sourceRef"), tag.require("targetRef")
@@ -225,7 +240,7 @@ def _task_mode(tag: Tag) -> str | None:
         return calls.GLOBAL_TASKS[called.kind] if called else None
     if tag.kind in _SCOPES and not tag.flag("triggeredByEvent") and not tag.all(*_NODES):
         return "pass"
-    if tag.kind == "task" and tasks.work_item(tag):
+    if tag.kind == _AD_HOC or (tag.kind == "task" and tasks.work_item(tag)):
         return "in_process"
     return tasks.MODES.get(tag.kind)
 

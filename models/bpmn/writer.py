@@ -25,6 +25,7 @@ from unstuck.models.bpmn.markup import (
     spell,
 )
 from unstuck.models.bpmn.reader import CATCHING, GATEWAYS, THROWING
+from unstuck.models.bpmn.settings import settings_of
 from unstuck.models.expressions import literal
 from unstuck.models.policies import DEFAULT_JOB_POLICY, RetryPolicy
 from unstuck.models.process import ModelError, Process
@@ -126,6 +127,7 @@ class _Writer:
                 put(xml, isInterrupting=None if node.interrupting else False)
             case el.BoundaryEvent():
                 put(xml, attachedToRef=node.attached_to, cancelActivity=node.interrupting)
+        put(xml, unstuck_settings=" ".join(settings_of(node)) or None)
         if node.merge_results != merges:
             put(xml, unstuck_mergeResults=node.merge_results)
         if isinstance(node, el.Activity):
@@ -164,6 +166,7 @@ class _Writer:
                 put(xml, activityRef=event.activity)
 
     def _message(self, message: el.Message) -> str:
+        message = el.Message(message.name, message.correlation_key)
         is_new = message not in self._shared
         id = self._declare("message", message, name=message.name)
         if is_new and message.correlation_key is not None:

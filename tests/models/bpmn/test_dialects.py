@@ -232,7 +232,10 @@ def test_conditions(attributes, text, condition):
 @pytest.mark.parametrize(
     ("definition", "trigger"),
     [
-        ('<messageEventDefinition messageRef="tns:m"/>', el.Message(literal("paid"), feel("id"))),
+        (
+            '<messageEventDefinition messageRef="tns:m"/>',
+            el.Message(literal("paid"), feel("id"), per_process=True),
+        ),
         ('<signalEventDefinition signalRef="s"/>', el.Signal(literal("stop"))),
         ('<errorEventDefinition errorRef="e" camunda:errorCodeVariable="c"/>', el.Error("E1", "c")),
         (

@@ -98,3 +98,19 @@ def test_entities_are_never_read(tmp_path):
     text = doctype + document('<task id="a"><documentation>&e;</documentation></task>')
     with pytest.raises(ModelError, match="entities and external DTDs are never read"):
         parse_bpmn(text.encode())
+
+
+def test_a_task_stands_in_for_an_ad_hoc_sub_process_only_on_request():
+    tools = '<serviceTask id="tool"/><completionCondition>=done</completionCondition>'
+    agent = '<zeebe:taskDefinition type="agent"/><zeebe:adHoc outputCollection="r"/>'
+    late = "<timerEventDefinition><timeDuration>PT1M</timeDuration></timerEventDefinition>"
+    body = extended("adHocSubProcess", agent, 'ordering="Parallel"', tools)
+    file = document(f'{body}<boundaryEvent id="b" attachedToRef="a">{late}</boundaryEvent>')
+    with pytest.raises(ModelError, match="3: adHocSubProcess 'a' is not supported"):
+        parse_bpmn(file.encode())
+    (process,) = parse_bpmn(file.encode(), stand_ins=True)
+    assert list(process.by_id) == ["a", "b"]
+    assert (process.by_id["a"].mode, process.by_id["a"].handler.text) == ("job", "agent")
+    (note,) = process.not_executed
+    assert (note.element, note.line) == ("a", 3)
+    assert "a task stands in" in note.what
