@@ -1,29 +1,66 @@
-"""The part of the engine's API that drives instances: starts, messages, signals and user tasks."""
+"""The part of the engine's API that drives: deployments, starts, messages and user tasks."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import Sent
 from unstuck.engine.runtime import mail, outbox
+from unstuck.engine.runtime.facts import log
 from unstuck.engine.runtime.handlers import BpmnError
 from unstuck.engine.runtime.names import MAX_NAME, NotFoundError, key_text, split_id, storable
-from unstuck.engine.runtime.operating import Operating, audit, operator
+from unstuck.engine.runtime.operating import audit, operator
 from unstuck.engine.runtime.policies import (
     Duration,
     seconds,
 )
 from unstuck.engine.runtime.queries import the_instance
+from unstuck.engine.runtime.records import Deployment
 from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.variables import admitted
 from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.rows import InstanceRow, WorkRow
 from unstuck.models import commands
+from unstuck.models.process import Process
+
+T = TypeVar("T")
+Path = str | os.PathLike[str]
 
 
-class Driving(Operating):
+class Driver:
+    def __init__(self, unit_of_work: UnitOfWork, wake_workers: Callable[[], None]) -> None:
+        self._unit_of_work, self._wake_workers = unit_of_work, wake_workers
+
+    def deploy(
+        self, *models: Path | Process, who: str | None = None, why: str | None = None
+    ) -> list[Deployment]:
+        """Deploy BPMN files or built processes, all or none. An unchanged one stays as it is."""
+        from unstuck.engine.runtime import deploying
+
+        processes: dict[str, Process] = {}
+        for process in (each for model in models for each in _processes_in(model)):
+            deploying.check(process)
+            if processes.setdefault(process.id, process) != process:
+                raise RefusedError(f"two different processes have the id {process.id!r}")
+
+        def deploy(transaction: Transaction) -> list[Deployment]:
+            deployed = deploying.deploy(transaction, processes.values())
+            for each in deployed:
+                if each.new:
+                    audit(transaction, "deploy", each.process, operator(who, why))
+            return deployed
+
+        deployments = self._write(deploy)
+        for each in deployments:
+            for part in each.not_executed if each.new else ():
+                where = each.process, part.element, part.line
+                log.warning("%r, at %r on line %s, will not execute: %r", *where, part.what)
+        return deployments
+
     def start(
         self,
         process: str,
@@ -114,6 +151,19 @@ class Driving(Operating):
             audit(transaction, "throw" if error else "complete", task, origin, given)
 
         self._write(complete)
+
+    def _write(self, change: Callable[[Transaction], T]) -> T:
+        result = self._unit_of_work.write(change)
+        self._wake_workers()
+        return result
+
+
+def _processes_in(model: Path | Process) -> tuple[Process, ...]:
+    if isinstance(model, Process):
+        return (model,)
+    from unstuck.models.bpmn import read_bpmn
+
+    return read_bpmn(model)
 
 
 def _business_key(key: str | int | None) -> str | None:

@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Callable
+from functools import wraps
 from inspect import iscoroutinefunction
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from attrs import evolve
 
 from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.clock import Clock, SystemClock
-from unstuck.engine.runtime.driving import Driving
-from unstuck.engine.runtime.facts import Subscriber, log
+from unstuck.engine.runtime.driving import Driver
+from unstuck.engine.runtime.facts import Subscriber
+from unstuck.engine.runtime.handlers import Handler
 from unstuck.engine.runtime.lease import DEFAULT_LEASE
 from unstuck.engine.runtime.names import MAX_NAME, storable
-from unstuck.engine.runtime.operating import audit, operator
+from unstuck.engine.runtime.operating import Acts
 from unstuck.engine.runtime.policies import (
     UNSET,
     Duration,
@@ -23,25 +25,37 @@ from unstuck.engine.runtime.policies import (
     positive_seconds,
     seconds,
 )
-from unstuck.engine.runtime.records import Deployment, Fact
-from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.runtime.reading import Reader
+from unstuck.engine.runtime.records import Fact
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.worker_pool import WorkerPool, stopping_on_signals
 from unstuck.engine.stores import despite_conflicts, open_store
 from unstuck.engine.stores.base import Store
-from unstuck.models.process import Process
 
 if TYPE_CHECKING:
     from unstuck.engine.runtime.aio import AsyncEngine
 
 DEFAULT_CONCURRENCY = 8
 
+P = ParamSpec("P")
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 Path = str | os.PathLike[str]
 
 
-class Engine(Driving):
+def _delegated(
+    part: str, method: Callable[Concatenate[Any, P], T]
+) -> Callable[Concatenate["Engine", P], T]:
+    """A method of one of the engine's parts as the engine's own, with its signature."""
+
+    @wraps(method)
+    def call(self: "Engine", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return method(getattr(self, part), *args, **kwargs)
+
+    return call
+
+
+class Engine:
     """When a call that changes something returns, the change is stored."""
 
     def __init__(
@@ -57,8 +71,11 @@ class Engine(Driving):
         self._unit_of_work = UnitOfWork(
             store, self._catalog, clock or SystemClock(store), busy_timeout
         )
-        self._handlers = {}
+        self._handlers: dict[str, Handler] = {}
         self._workers = WorkerPool(self._unit_of_work, self._handlers, lease)
+        self._reader = Reader(self._unit_of_work, self._handlers)
+        self._driver = Driver(self._unit_of_work, self._workers.notify)
+        self._acts = Acts(self._unit_of_work, self._workers.notify)
 
     @classmethod
     def open(
@@ -112,33 +129,10 @@ class Engine(Driving):
 
         return AsyncEngine(self)
 
+    def now(self) -> float:
+        return self._unit_of_work.clock.now()
+
     # Setting up
-
-    def deploy(
-        self, *models: Path | Process, who: str | None = None, why: str | None = None
-    ) -> list[Deployment]:
-        """Deploy BPMN files or built processes, all or none. An unchanged one stays as it is."""
-        from unstuck.engine.runtime import deploying
-
-        processes: dict[str, Process] = {}
-        for process in (each for model in models for each in _processes_in(model)):
-            deploying.check(process)
-            if processes.setdefault(process.id, process) != process:
-                raise RefusedError(f"two different processes have the id {process.id!r}")
-
-        def deploy(transaction: Transaction) -> list[Deployment]:
-            deployed = deploying.deploy(transaction, processes.values())
-            for each in deployed:
-                if each.new:
-                    audit(transaction, "deploy", each.process, operator(who, why))
-            return deployed
-
-        deployments = self._write(deploy)
-        for each in deployments:
-            for part in each.not_executed if each.new else ():
-                where = each.process, part.element, part.line
-                log.warning("%r, at %r on line %s, will not execute: %r", *where, part.what)
-        return deployments
 
     def task(self, name: str, policy: Policy | None = None) -> Callable[[F], F]:
         """Register the handler of a name, a job type or a topic. It may be `async def`."""
@@ -196,15 +190,40 @@ class Engine(Driving):
         """Ask the runs under way to end, or if there is none, the next `run`."""
         self._workers.stop()
 
-    def _write(self, change: Callable[[Transaction], T]) -> T:
-        result = self._unit_of_work.write(change)
-        self._workers.notify()
-        return result
+    # Driving
 
+    deploy = _delegated("_driver", Driver.deploy)
+    start = _delegated("_driver", Driver.start)
+    start_many = _delegated("_driver", Driver.start_many)
+    message = _delegated("_driver", Driver.message)
+    signal = _delegated("_driver", Driver.signal)
+    complete = _delegated("_driver", Driver.complete)
 
-def _processes_in(model: Path | Process) -> tuple[Process, ...]:
-    if isinstance(model, Process):
-        return (model,)
-    from unstuck.models.bpmn import read_bpmn
+    # Reading
 
-    return read_bpmn(model)
+    processes = _delegated("_reader", Reader.processes)
+    model = _delegated("_reader", Reader.model)
+    instance = _delegated("_reader", Reader.instance)
+    instances = _delegated("_reader", Reader.instances)
+    incident = _delegated("_reader", Reader.incident)
+    incidents = _delegated("_reader", Reader.incidents)
+    count_incidents = _delegated("_reader", Reader.count_incidents)
+    work = _delegated("_reader", Reader.work)
+    user_tasks = _delegated("_reader", Reader.user_tasks)
+    variables_of = _delegated("_reader", Reader.variables_of)
+    status = _delegated("_reader", Reader.status)
+    audit = _delegated("_reader", Reader.audit)
+    count_acts = _delegated("_reader", Reader.count_acts)
+
+    # Acting
+
+    retry = _delegated("_acts", Acts.retry)
+    retry_many = _delegated("_acts", Acts.retry_many)
+    resolve = _delegated("_acts", Acts.resolve)
+    give_up = _delegated("_acts", Acts.give_up)
+    cancel = _delegated("_acts", Acts.cancel)
+    pause = _delegated("_acts", Acts.pause)
+    resume = _delegated("_acts", Acts.resume)
+    purge = _delegated("_acts", Acts.purge)
+    recheck = _delegated("_acts", Acts.recheck)
+    discard = _delegated("_acts", Acts.discard)

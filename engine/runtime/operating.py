@@ -12,10 +12,10 @@ from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, split_id, storable
 from unstuck.engine.runtime.policies import Duration, per_second, seconds
 from unstuck.engine.runtime.queries import check_process, named, the_instance
-from unstuck.engine.runtime.reading import Reading
 from unstuck.engine.runtime.records import BulkRetry
 from unstuck.engine.runtime.throttles import locked_throttle
 from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.variables import admitted
 from unstuck.engine.stores.base import Where
 from unstuck.engine.stores.errors import DamagedError
@@ -35,8 +35,11 @@ T = TypeVar("T")
 _PURGED_AT_ONCE = 500
 
 
-class Operating(Reading):
+class Acts:
     """`who` is the operating system's user unless it is given. A refusal changes nothing."""
+
+    def __init__(self, unit_of_work: UnitOfWork, wake_workers: Callable[[], None]) -> None:
+        self._unit_of_work, self._wake_workers = unit_of_work, wake_workers
 
     def retry(
         self,
@@ -168,7 +171,8 @@ class Operating(Reading):
 
         Those that have dead letters are kept, unless `dead_letters` is true.
         """
-        where = [*named(process=process), ("ended_at", "<=", self.now() - seconds(older_than))]
+        before = self._unit_of_work.clock.now() - seconds(older_than)
+        where = [*named(process=process), ("ended_at", "<=", before)]
         if not dead_letters:
             where.append(("dead_letters", "=", 0))
 
@@ -183,9 +187,8 @@ class Operating(Reading):
             return instances
 
         count, last = 0, ""
-        while some := (self._unit_of_work.read if dry_run else self._unit_of_work.write)(
-            purge_some
-        ):
+        transact = self._unit_of_work.read if dry_run else self._unit_of_work.write
+        while some := transact(purge_some):
             count, last = count + len(some), some[-1]
         return count
 
@@ -214,7 +217,9 @@ class Operating(Reading):
         self._write(discard)
 
     def _write(self, change: Callable[[Transaction], T]) -> T:
-        return self._unit_of_work.write(change)
+        result = self._unit_of_work.write(change)
+        self._wake_workers()
+        return result
 
     def _act(
         self,

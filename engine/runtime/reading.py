@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime import queries, records
-from unstuck.engine.runtime.handlers import Handler
 from unstuck.engine.runtime.names import NotFoundError, is_id
 from unstuck.engine.runtime.policies import Duration, seconds
 from unstuck.engine.runtime.queries import INCIDENT_STATES, aged, named, one_of, within
@@ -18,20 +17,15 @@ from unstuck.models.observation import CauseClass, Status
 from unstuck.models.process import Process
 
 
-class Reading:
+class Reader:
     """Listings are oldest first. For the next page, give the last id of this one as `after`."""
 
-    _unit_of_work: UnitOfWork
-    _handlers: dict[str, Handler]
-
-    def now(self) -> float:
-        return self._unit_of_work.clock.now()
+    def __init__(self, unit_of_work: UnitOfWork, handlers: Collection[str]) -> None:
+        self._read, self._handlers = unit_of_work.read, handlers
 
     def processes(self) -> dict[str, int]:
         """The latest version of each deployed process."""
-        return self._unit_of_work.read(
-            lambda t: dict(t.store.select(LatestRow, order=("process",)))
-        )
+        return self._read(lambda t: dict(t.store.select(LatestRow, order=("process",))))
 
     def model(self, process: str, version: int) -> Process:
         """One version of a process, as it was deployed."""
@@ -41,12 +35,10 @@ class Reading:
                 raise NotFoundError(f"there is no version {version} of {process!r}")
             return transaction.catalog.process(process, version)
 
-        return self._unit_of_work.read(find)
+        return self._read(find)
 
     def instance(self, instance: str) -> records.InstanceStory:
-        return self._unit_of_work.read(
-            lambda transaction: queries.instance_story(transaction, instance)
-        )
+        return self._read(lambda transaction: queries.instance_story(transaction, instance))
 
     def instances(
         self,
@@ -71,11 +63,11 @@ class Reading:
             queries.check_process(transaction, process)
             return transaction.store.select(InstanceRow, where, ("id",), _page(limit))
 
-        return list(map(queries.instance_of, self._unit_of_work.read(find)))
+        return list(map(queries.instance_of, self._read(find)))
 
     def incident(self, incident: str, *, data: bool = False) -> records.IncidentStory:
         """Its story. With `data`, also what the last attempt saw, and the variables now."""
-        return self._unit_of_work.read(lambda t: queries.incident_story(t, incident, data))
+        return self._read(lambda t: queries.incident_story(t, incident, data))
 
     def incidents(
         self,
@@ -98,11 +90,11 @@ class Reading:
             )
             return queries.incidents(transaction, alternatives, after, _page(limit))
 
-        return self._unit_of_work.read(find)
+        return self._read(find)
 
     def count_incidents(self, /, **filters: Any) -> int:
         """It takes the filters of `incidents`."""
-        return self._unit_of_work.read(
+        return self._read(
             lambda transaction: sum(
                 size
                 for where in _incident_filter(transaction, **filters)
@@ -130,7 +122,7 @@ class Reading:
             ranges = [[*owner, *where, *equal(state=each)] for owner in owners for each in states]
             return queries.work(transaction, ranges, _page(limit))
 
-        return self._unit_of_work.read(find)
+        return self._read(find)
 
     def user_tasks(
         self,
@@ -144,14 +136,10 @@ class Reading:
 
     def variables_of(self, work: str) -> dict[str, Any]:
         """What a user task, or any other work, can see."""
-        return self._unit_of_work.read(
-            lambda transaction: queries.work_variables(transaction, work)
-        )
+        return self._read(lambda transaction: queries.work_variables(transaction, work))
 
     def status(self, *, overdue_after: Duration = 300) -> records.Status:
-        return self._unit_of_work.read(
-            lambda t: status(t, set(self._handlers), seconds(overdue_after))
-        )
+        return self._read(lambda t: status(t, set(self._handlers), seconds(overdue_after)))
 
     def audit(
         self, subject: str | None = None, *, since: float | None = None, limit: int | None = None
@@ -160,10 +148,10 @@ class Reading:
 
         An instance as the `subject` includes its incidents and its user tasks.
         """
-        return self._unit_of_work.read(lambda t: queries.audit(t, subject, since, _page(limit)))
+        return self._read(lambda t: queries.audit(t, subject, since, _page(limit)))
 
     def count_acts(self) -> dict[str, int]:
-        groups = self._unit_of_work.read(lambda t: t.store.tally(AuditRow, ("action",), "action"))
+        groups = self._read(lambda t: t.store.tally(AuditRow, ("action",), "action"))
         return {action: size for action, size, _ in groups}
 
 
