@@ -157,6 +157,8 @@ STANDARD = [
     (r'"\u00e9\ud83d\ude00"', "é😀"),
     ("false in (three > 1)", False),
     ("string(1.50)", "1.5"),
+    ('number("1500,5", null, ",")', 1500.5),
+    ('duration("PT1,5S")', "PT1.5S"),
     ("[modulo(1, 0), log(0), 0 ** -1, substring(text, 9)]", [None] * 4),
 ]
 
@@ -183,6 +185,12 @@ def test_value(source, expected):
         ('@"9999-12-31" + @"P1D"', "out of range"),
         ('@"0001-01-01T00:00:00+02:00" < @"2020-01-01T00:00:00Z"', "out of range"),
         ("now()", "no clock"),
+        ('decimal(1.5, 0, "UNNECESSARY")', "needs rounding"),
+        ('date("-2017-12-31")', "out of range"),
+        ('date("0000-01-01")', "out of range"),
+        ('date and time("12017-12-31T10:00:00")', "out of range"),
+        ('@"-2017-12-31"', "out of range"),
+        ("includes(numbers, 1)", "a list and a number cannot be put in order"),
     ],
 )
 def test_what_has_no_sure_answer_fails(source, problem):
@@ -195,9 +203,44 @@ def test_what_has_no_sure_answer_fails(source, problem):
     [
         ('cycle(3, duration("PT1S"))', "R3/PT1S"),
         ('cycle(@"P1M")', "R/P1M"),
+        ('decimal(1.0, 0, "UNNECESSARY")', 1),
+        ('time("24:00:00")', "00:00:00"),
+        ('[duration("+P1D"), duration("P+1D")]', ["P1D", "P1D"]),
+        ('date and time(@"2020-01-31T10:00:00Z", "GMT+2")', "2020-01-31T12:00:00+02:00"),
+        ('date and time(@"2020-01-31T10:00:00Z", "-0130")', "2020-01-31T08:30:00-01:30"),
+        ('before(point: @"2020-01-01", range: [@"2020-01-02"..@"2020-01-03"])', True),
+        ("before(nothing, [2..3])", None),
         ("sublist(list: [1, 2, 3], start: 2)", [2, 3]),
         ('count(split(string join(for i in 1..50000 return "ab", ","), ","))', 50_000),
     ],
 )
 def test_what_camunda_8_adds_or_allows(source, expected):
     assert value_of(f"={source}") == expected
+
+
+# Each range by its text, as the halves that lie in it.
+SPANS = {str(point): {2 * point} for point in (1, 2, 3)} | {
+    f"{left}{low}..{high}{right}": set(range(2 * low + (left == "("), 2 * high + (right == "]")))
+    for low, high in ((1, 2), (1, 3), (2, 3))
+    for left in "[("
+    for right in "])"
+}
+RELATIONS = {
+    ("before", "after"): lambda a, b: max(a) < min(b),
+    ("meets", "met by"): lambda a, b: max(a) == min(b) and max(a) % 2 == 0,
+    ("overlaps", "overlaps"): lambda a, b: bool(a & b),
+    ("overlaps before", "overlaps after"): lambda a, b: min(a) < min(b) and max(a) in b,
+    ("starts", "started by"): lambda a, b: a <= b and min(b) in a,
+    ("finishes", "finished by"): lambda a, b: a <= b and max(b) in a,
+    ("during", "includes"): lambda a, b: a <= b,
+    ("coincides", "coincides"): lambda a, b: a == b,
+}
+
+
+@pytest.mark.parametrize(("name", "converse"), RELATIONS)
+def test_ranges_compare_as_the_sets_of_their_points_do(name, converse):
+    holds = RELATIONS[name, converse]
+    for a in SPANS:
+        calls = ", ".join(f"{name}({a}, {b}), {converse}({b}, {a})" for b in SPANS)
+        expected = [holds(SPANS[a], SPANS[b]) for b in SPANS for _ in range(2)]
+        assert value_of(f"=[{calls}]") == expected, a

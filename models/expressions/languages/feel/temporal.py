@@ -29,27 +29,32 @@ Dated = TypeVar("Dated", date, datetime)
 MICROSECOND = timedelta(microseconds=1)
 ANY_DAY = date(2000, 1, 1)
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+_DATE = re.compile(r"(-?\d{4,9})-\d\d-\d\d", re.ASCII)
 _TIME = re.compile(
     r"T?(?P<clock>\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:\d\d)?)"
     r"(@(?P<zone>[\w/+-]+)|\[(?P<java_zone>[\w/+-]+)\])?",
     re.ASCII,
 )
-_MONTHS = re.compile(r"(-?)P(?=.)(?:(-?\d+)Y)?(?:(-?\d+)M)?", re.ASCII)
+_MONTHS = re.compile(r"([-+]?)P(?=.)(?:([-+]?\d+)Y)?(?:([-+]?\d+)M)?", re.ASCII)
 _SECONDS = re.compile(
-    r"(-?)P(?=.)(?:(-?\d+)D)?(?:T(?=.)(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?\d+(?:\.\d*)?)S)?)?", re.ASCII
+    r"([-+]?)P(?=.)(?:([-+]?\d+)D)?"
+    r"(?:T(?=.)(?:([-+]?\d+)H)?(?:([-+]?\d+)M)?(?:([-+]?\d+(?:[.,]\d*)?)S)?)?",
+    re.ASCII,
 )
+_OFFSET = re.compile(r"(?:UTC?|GMT)?([+-])(\d\d?)(?::?(\d\d))?(?::?(\d\d))?", re.ASCII)
 
 
 def parse_date(text: str) -> date:
-    return date.fromisoformat(_matching(_DATE, text)[0])
+    if not 1 <= int(_matching(_DATE, text)[1]) <= 9999:
+        raise OverflowError
+    return date.fromisoformat(text)
 
 
 def parse_time(text: str) -> time:
     parts = _matching(_TIME, text)
     if parts["zone"] or parts["java_zone"]:
         raise ExpressionError("a time of day with a named zone is not supported")
-    return time.fromisoformat(parts["clock"])
+    return time.fromisoformat(re.sub(r"^24(?=:00(:00)?([Z+-]|$))", "00", parts["clock"]))
 
 
 def parse_moment(text: str) -> datetime:
@@ -63,8 +68,8 @@ def parse_moment(text: str) -> datetime:
 
 def parse_duration(text: str) -> timedelta | Months:
     parts = _MONTHS.fullmatch(text.upper()) or _matching(_SECONDS, text.upper())
-    sign = -1 if parts[1] else 1
-    amounts = [Decimal(amount or 0) for amount in parts.groups()[1:]]
+    sign = -1 if parts[1] == "-" else 1
+    amounts = [Decimal((amount or "0").replace(",", ".")) for amount in parts.groups()[1:]]
     if any(amount.adjusted() > 15 for amount in amounts):
         raise OverflowError
     if parts.re is _MONTHS:
@@ -82,8 +87,9 @@ def parse_any(text: str) -> Temporal:
 
 
 def zone(name: str) -> tzinfo:
-    if re.fullmatch(r"Z|[+-]\d\d:\d\d", name):
-        return time.fromisoformat(f"00:00{name}").tzinfo or UTC
+    if offset := _OFFSET.fullmatch("+0" if name == "Z" else name):
+        sign, hours, minutes, seconds = offset.groups("00")
+        return time.fromisoformat(f"00:00{sign}{hours:0>2}:{minutes}:{seconds}").tzinfo or UTC
     try:
         return ZoneInfo(name)
     except (KeyError, OSError):

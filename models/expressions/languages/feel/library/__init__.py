@@ -6,8 +6,19 @@ from unstuck.models.expressions.languages.feel.library import (
     lists,
     logic,
     numeric,
+    ranges,
     text,
 )
 from unstuck.models.expressions.languages.feel.library.table import FUNCTIONS, invoke
 
-__all__ = ["FUNCTIONS", "contexts", "dates", "invoke", "lists", "logic", "numeric", "text"]
+__all__ = [
+    "FUNCTIONS",
+    "contexts",
+    "dates",
+    "invoke",
+    "lists",
+    "logic",
+    "numeric",
+    "ranges",
+    "text",
+]

@@ -4,6 +4,7 @@ import decimal
 from decimal import Decimal
 from functools import partial
 
+from unstuck.models.expressions.errors import ExpressionError
 from unstuck.models.expressions.languages.feel.library.table import define
 from unstuck.models.expressions.languages.feel.numbers import DECIMAL128, Number, exact, whole
 from unstuck.models.expressions.languages.feel.temporal import Months
@@ -19,6 +20,14 @@ def _round(mode: str, number: Number, scale: Number = 0) -> Decimal | None:
     if abs(whole(scale)) > 600 or exact(number).adjusted() > 308:
         raise OverflowError
     return exact(number).quantize(Decimal(1).scaleb(-whole(scale)), f"ROUND_{mode}", _WIDE)
+
+
+def _decimal(number: Number, scale: Number, mode: str = "HALF_EVEN") -> Decimal | None:
+    if mode.upper() != "UNNECESSARY":
+        return _round(mode.upper(), number, scale)
+    if (rounded := _round("DOWN", number, scale)) != exact(number):
+        raise ExpressionError("a number needs rounding, and the mode is UNNECESSARY")
+    return rounded
 
 
 def _modulo(dividend: Number, divisor: Number) -> Decimal:
@@ -49,12 +58,10 @@ def _number(text: str, grouping: str | None = None, point: str | None = None) ->
 
 define(
     {
-        "number(from: string, grouping separator?: string, decimal separator?: string|null)": (
+        "number(from: string, grouping separator?: string|null, decimal separator?: string|null)": (
             _number
         ),
-        "decimal(n: number, scale: number, mode?: string)": lambda n, scale, mode="HALF_EVEN": (
-            _round(mode.upper(), n, scale)
-        ),
+        "decimal(n: number, scale: number, mode?: string)": _decimal,
         "floor(n: number, scale?: number)": partial(_round, "FLOOR"),
         "ceiling(n: number, scale?: number)": partial(_round, "CEILING"),
         "round up(n: number, scale: number)": partial(_round, "UP"),
