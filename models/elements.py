@@ -45,16 +45,13 @@ class Escalation:
 @frozen
 class Message:
     """A message has one receiver, unless it is awaited `per_process`: then this process gets it
-    once, whichever other processes do.
-
-    A start event that is `one_per_key` starts nothing while an instance that a message with the
-    same correlation key started is active.
+    once, whichever other processes do. At a start event, that also means one active instance for
+    each correlation key.
     """
 
     name: Expression
     correlation_key: Expression | None = None
     per_process: bool = False
-    one_per_key: bool = False
 
 
 @frozen
@@ -223,12 +220,17 @@ class Task(Activity):
     - `pass`: no work; only its mappings run.
 
     `handler` gives the handler's name, or the job's type or topic; without one it is the id.
+    The last four describe a user task to whoever lists it, and move no token.
     """
 
     mode: Literal["in_process", "job", "user", "pass"] = "in_process"
     handler: Expression | None = None
     job_policy: RetryPolicy | None = None
     executions: Expression | None = None
+    assignee: Expression | None = None
+    candidate_groups: Expression | None = None
+    due_date: Expression | None = None
+    form_key: Expression | None = None
 
     @property
     def policy_by_model(self) -> RetryPolicy:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from attrs import evolve
 
 from unstuck.models.bpmn.settings import with_settings
-from unstuck.models.elements import Message, Node, StartEvent
+from unstuck.models.elements import Message, Node
 from unstuck.models.process import Process
 
 
@@ -20,8 +20,6 @@ def with_conventions(process: Process, engine: str | None) -> Process:
 def _camunda8(process: Process, node: Node) -> Iterator[str]:
     if isinstance(getattr(node, "trigger", None), Message):
         yield "per_process"
-        if isinstance(node, StartEvent) and node.scope is None:
-            yield "one_per_key"
 
 
 _CONVENTIONS: dict[str | None, Callable[[Process, Node], Iterator[str]]] = {"camunda8": _camunda8}

@@ -10,11 +10,11 @@ from attrs import evolve, has
 
 from unstuck.models.elements import Node
 
-SETTINGS = ("per_process", "one_per_key")
+SETTINGS = ("per_process",)
 
 Part = TypeVar("Part")
 
-_PARTS = ("trigger", "loop")
+_PARTS = ("trigger", "result", "loop")
 
 
 def settings_of(node: Node) -> list[str]:
@@ -23,7 +23,7 @@ def settings_of(node: Node) -> list[str]:
 
 
 def with_settings(node: Part, names: Collection[str]) -> Part:
-    """Each is turned on where it belongs: on the node, its trigger or its loop."""
+    """Each is turned on where it belongs: on the node, its event or its loop."""
     if not names or not has(type(node)):
         return node
     changes: dict[str, Any] = {name: True for name in names if hasattr(node, name)}

@@ -6,8 +6,9 @@ from unstuck.models.bpmn import retries
 from unstuck.models.bpmn.document import Tag
 from unstuck.models.bpmn.sources import computed, expression, template
 from unstuck.models.elements import Assignment
-from unstuck.models.expressions import literal
+from unstuck.models.expressions import Expression, literal
 from unstuck.models.policies import DEFAULT_JOB_POLICY
+from unstuck.models.process import ModelError
 
 MODES = {
     "serviceTask": "in_process",
@@ -19,6 +20,14 @@ MODES = {
     "task": "pass",
 }
 DELEGATES = ("camunda:class", "camunda:delegateExpression", "camunda:expression")
+
+# Each detail of a user task: its Camunda 7 attribute, then its Camunda 8 element and attributes.
+USER_DETAILS = {
+    "assignee": ("assignee", "assignmentDefinition", "assignee"),
+    "candidate_groups": ("candidateGroups", "assignmentDefinition", "candidateGroups"),
+    "due_date": ("dueDate", "taskSchedule", "dueDate"),
+    "form_key": ("formKey", "formDefinition", "formKey", "formId", "externalReference"),
+}
 
 
 def is_implemented(event: Tag, definition: Tag) -> bool:
@@ -40,6 +49,8 @@ def work_item(tag: Tag) -> str | None:
 def task(tag: Tag, fields: dict[str, Any], mode: str, settings: Tag) -> dict[str, Any]:
     """Add a task's own fields. Camunda 7's `settings` are on the task or its event definition."""
     handler = expression(tag, "unstuck:handler")
+    if mode == "user":
+        fields = fields | {name: _detail(tag, *places) for name, places in USER_DETAILS.items()}
     if mode != "in_process":
         return fields | {"mode": mode, "handler": handler}
     if script := tag.one("zeebe:script"):
@@ -59,6 +70,18 @@ def task(tag: Tag, fields: dict[str, Any], mode: str, settings: Tag) -> dict[str
     if policy := retries.spelt_out_policy(tag, "unstuck:jobPolicy"):
         job["job_policy"] = policy
     return fields | job | {"mode": "job"}
+
+
+def _detail(task: Tag, attribute: str, element: str, *attributes: str) -> Expression | None:
+    """It moves no token, so one that cannot be read is named, and the file is not refused."""
+    try:
+        for holder in task.children:
+            if holder.kind == f"zeebe:{element}":
+                return next(filter(None, (expression(holder, name) for name in attributes)), None)
+        return template(task, task.get(f"camunda:{attribute}") or "")
+    except ModelError:
+        task.not_executed(f"unreadable {attribute}")
+        return None
 
 
 def _zeebe_job(definition: Tag) -> dict[str, Any]:

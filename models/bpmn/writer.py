@@ -26,6 +26,7 @@ from unstuck.models.bpmn.markup import (
 )
 from unstuck.models.bpmn.reader import CATCHING, GATEWAYS, THROWING
 from unstuck.models.bpmn.settings import settings_of
+from unstuck.models.bpmn.tasks import USER_DETAILS
 from unstuck.models.expressions import literal
 from unstuck.models.policies import DEFAULT_JOB_POLICY, RetryPolicy
 from unstuck.models.process import ModelError, Process
@@ -185,6 +186,12 @@ class _Writer:
 
 
 def _task(xml: Xml, task: el.Task) -> None:
+    details: dict[str, dict[str, Setting]] = {}
+    for name, (_, element, attribute, *_) in USER_DETAILS.items():
+        if detail := getattr(task, name):
+            details.setdefault(element, {})[attribute] = detail
+    for element, attributes in details.items():
+        extend(xml, f"zeebe:{element}", **attributes)
     if task.mode != "job":
         put(xml, unstuck_handler=task.handler)
         return

@@ -34,8 +34,10 @@ def on_date(date: Source) -> Timer:
     return Timer(expression(date), "date")
 
 
-def message(name: Source, correlation_key: Source | None = None) -> Message:
-    return Message(expression(name), optional(correlation_key))
+def message(
+    name: Source, correlation_key: Source | None = None, *, per_process: bool = False
+) -> Message:
+    return Message(expression(name), optional(correlation_key), per_process)
 
 
 def signal(name: Source) -> Signal:

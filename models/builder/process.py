@@ -187,8 +187,26 @@ class ProcessBuilder:
         job = {"handler": optional(type), "job_policy": policy, "executions": optional(retries)}
         return self._add(Task, id, options, mode="job", **job)
 
-    def user_task(self, id: str, **options: Unpack[ActivityOptions]) -> Self:
-        return self._add(Task, id, options, mode="user")
+    def user_task(
+        self,
+        id: str,
+        *,
+        assignee: Source | None = None,
+        candidate_groups: Source | None = None,
+        due_date: Source | None = None,
+        form_key: Source | None = None,
+        **options: Unpack[ActivityOptions],
+    ) -> Self:
+        return self._add(
+            Task,
+            id,
+            options,
+            mode="user",
+            assignee=optional(assignee),
+            candidate_groups=optional(candidate_groups),
+            due_date=optional(due_date),
+            form_key=optional(form_key),
+        )
 
     def pass_through(self, id: str, **options: Unpack[ActivityOptions]) -> Self:
         """A task with no work: only its mappings run."""

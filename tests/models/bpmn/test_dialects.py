@@ -425,3 +425,24 @@ def test_jbpm_times(kind, text, meaning):
 def test_a_jbpm_cycle_whose_delay_is_not_its_period_is_refused():
     with pytest.raises(ModelError, match="cannot use the timer '1s###1m'"):
         jbpm_timer("timeCycle", "1s###1m")
+
+
+def test_a_user_tasks_details_are_read_in_both_dialects():
+    attributes = 'camunda:assignee="${boss}" camunda:candidateGroups="a,b" camunda:dueDate="${(}"'
+    process = read(f'<userTask id="a" {attributes} camunda:formKey="f"/>')
+    task = process.by_id["a"]
+    assert (task.assignee, task.candidate_groups) == (juel("${boss}"), literal("a,b"))
+    assert (task.due_date, task.form_key) == (None, literal("f"))
+    assert [each.what for each in process.not_executed] == ["unreadable dueDate"]
+    task = node(
+        extended(
+            "userTask",
+            '<zeebe:assignmentDefinition assignee="=boss" candidateUsers="x"/>'
+            '<zeebe:taskSchedule dueDate="=due"/><zeebe:formDefinition formId="f"/>',
+        )
+    )
+    assert (task.assignee, task.due_date, task.form_key) == (
+        feel("boss"),
+        feel("due"),
+        literal("f"),
+    )

@@ -37,7 +37,7 @@ policies = st.one_of(
     st.builds(RetryPolicy, st.integers(0, 3), waits, flags),
     st.builds(RetryPolicy, st.integers(0, 3), jitter=flags),
 )
-messages = st.builds(el.Message, expressions, optional)
+messages = st.builds(el.Message, expressions, optional, flags)
 signals = st.builds(el.Signal, expressions)
 timers = st.builds(el.Timer, computed, st.sampled_from(["duration", "cycle", "date"]))
 conditions = st.builds(el.Condition, expressions) | st.builds(
@@ -80,7 +80,8 @@ def add_activity(draw, b, id, **options):
         case "job":
             b.job(id, draw(optional), retries=draw(optional), policy=draw(policies), **options)
         case "user":
-            b.user_task(id, **options)
+            details = ("assignee", "candidate_groups", "due_date", "form_key")
+            b.user_task(id, **{name: draw(optional) for name in details}, **options)
         case "pass":
             b.pass_through(id, **options)
         case "receive":
