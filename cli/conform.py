@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class Level(StrEnum):
     REQUIRED = "required"
+    BPMN = "bpmn"
     CHOSEN = "chosen"
 
 

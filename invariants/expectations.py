@@ -18,6 +18,7 @@ from unstuck.models.scenario.patterns import (
     OTHERS,
     PRESENT,
     STABLE_PARTS,
+    TEXTS,
     is_label,
 )
 from unstuck.models.scenario.selectors import ordinal_of
@@ -38,6 +39,7 @@ _HOLDS = {
 _SHOWN_BY = {
     "facts": "facts.all",
     "facts_among": "facts",
+    "each_fact": "facts",
     "incident.ordinal": "incident.iteration",
     "token.iteration.live": "token.live",
     **{
@@ -47,7 +49,7 @@ _SHOWN_BY = {
 }
 _IN_ORDER = ("facts", "history", "acts", "causes", "scope", "ordinals", "via")
 _VARIABLES = ("variables", "snapshot")
-_MESSAGES = ("cause", "message")
+_SOME_FACTS = ("facts_among", "each_fact")
 
 
 def field_showing(path: str) -> str | None:
@@ -83,8 +85,9 @@ class Matcher:
         pattern, seen = self._visible(pattern, kind), _part(now, part)
         if part in ("incidents", "matches"):
             pattern = self._still_listed(pattern, seen or [])
-        if part == "facts_among":
-            ways = _among(pattern, seen or [], self.labels)
+        if part in _SOME_FACTS:
+            times = len(seen or ()) if part == "each_fact" else 1
+            ways = _among(pattern * times, seen or [], self.labels)
         else:
             ways = _match(pattern, seen, part, kind, self.labels)
         labels = next(ways, None)
@@ -138,7 +141,7 @@ def _part(observation: Observation, part: str) -> Any:
     if part == "tokens":
         return _all_waiting(to_data(observation.tokens))
     if _HOLDS.get(part) != "incident":
-        return to_data(getattr(observation, part.removesuffix("_among")))
+        return to_data(getattr(observation, "facts" if part in _SOME_FACTS else part))
     incidents = [to_data(each) | {"ordinal": ordinal_of(each)} for each in observation.incidents]
     if part == "unclosed":
         return [each for each in incidents if each["state"] not in INCIDENT.final]
@@ -188,8 +191,8 @@ def _match(pattern: Any, seen: Any, key: str, kind: str, labels: Labels) -> Iter
         labels = labels | {pattern: named}
     elif key in _VARIABLES and isinstance(pattern, dict):
         fits = all(_has_variable(seen, name, value) for name, value in pattern.items())
-    elif key in _MESSAGES:
-        fits = pattern in seen
+    elif key in TEXTS:
+        fits = all(each in seen for each in ([pattern] if isinstance(pattern, str) else pattern))
     elif isinstance(pattern, dict):
         pairs = [(value, seen.get(name), name) for name, value in pattern.items()]
         yield from _match_each(pairs, kind, labels)

@@ -2,7 +2,7 @@
 
 from unstuck.invariants.judge import INVARIANTS, Invariant
 from unstuck.models.scenario import Scenario, all_scenarios
-from unstuck.spec.clauses import CLAUSES
+from unstuck.spec.clauses import CLAUSES, LEVELS
 
 # The scenario that follows one failure from start to end.
 STORY = "raise/a-failure-from-start-to-end"
@@ -19,10 +19,8 @@ def scenarios_of(clause: str) -> list[Scenario]:
 
 
 def shortest_showing(fault: str) -> Scenario:
-    """The shortest scenario that shows a kind of fault by a required clause."""
-    showing = (
-        each
-        for each in all_scenarios()
-        if fault in each.faults and CLAUSES[each.clauses[0]].level == "required"
+    """The shortest scenario that shows a kind of fault, by a required clause if any does."""
+    return min(
+        (each for each in all_scenarios() if fault in each.faults),
+        key=lambda each: (LEVELS.index(CLAUSES[each.clauses[0]].level), len(each.steps), each.id),
     )
-    return min(showing, key=lambda each: (len(each.steps), each.id))

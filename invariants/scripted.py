@@ -31,8 +31,8 @@ Answered: TypeAlias = tuple[Load, Loaded] | tuple[Command, Observation]
 GOVERNS: dict[type, str] = {
     commands.Expire: "JOB-4",
     commands.Corrupt: "RAISE-5",
-    commands.SendMessage: "EVENT-1",
-    commands.SendSignal: "EVENT-1",
+    commands.SendMessage: "EVENT-10",
+    commands.SendSignal: "EVENT-10",
     commands.Query: "ACT-1",
     commands.Retry: "ACT-2",
     commands.Resolve: "ACT-3",
@@ -217,6 +217,8 @@ class _Play:
         return Failure(number, self.governing, part, [str(move.selector), "..."], seen)
 
     def _governs(self, command: Command) -> str:
+        if isinstance(command, commands.Restart) and not (self.latest and self.latest.incidents):
+            return "STORE-4"
         if not isinstance(command, commands.Fail | commands.Throw):
             return GOVERNS.get(type(command), "TOKEN-9")
         work = self._offered(command.work)

@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import asdict
 
 from unstuck.adapters.peers.matrix import Cell, Column
-from unstuck.spec.clauses import CLAUSES
+from unstuck.spec.clauses import CLAUSES, LEVELS
 
 PAGE, STORIES, DATA = (
     Path("docs/engines.md"),
@@ -55,7 +55,7 @@ def _heading(first: Sequence[str], columns: Sequence[Column]) -> Iterator[str]:
 
 def _summary(columns: Sequence[Column]) -> Iterator[str]:
     yield from _heading([""], columns)
-    for level in ("required", "chosen"):
+    for level in LEVELS:
         ids = [id for id, clause in CLAUSES.items() if clause.level == level]
         counts = [Counter(column.cells[id].outcome for id in ids) for column in columns]
         texts = (

@@ -10,6 +10,7 @@ from rich.text import Text
 from unstuck.cli.console import console, counted, safe
 from unstuck.invariants.kit import Finding, Verdict, Verdicts
 from unstuck.invariants.kit.baseline import BREAKDOWNS, LOAD, PROTOCOL, SEARCH
+from unstuck.spec.clauses import LEVELS
 
 _STYLES = {"passed": "green", "failed": "red", "not_supported": "dim", "inconclusive": "yellow"}
 _BREAKDOWNS_TOLD = 3
@@ -100,7 +101,7 @@ def _tell(findings: list[Finding], files: Mapping[str, Path], aim: list[str]) ->
 
 
 def _summary(verdicts: Verdicts) -> Iterable[str]:
-    for level in ("required", "chosen"):
+    for level in LEVELS:
         selected = [each for each in verdicts.clauses.values() if each.clause.level == level]
         outcomes = Counter(each.outcome for each in selected)
         tally = (f"{n} {name.replace('_', ' ')}" for name in _STYLES if (n := outcomes[name]))  # type: ignore[index]

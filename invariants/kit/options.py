@@ -7,8 +7,7 @@ from attrs import field, frozen, validators
 
 from unstuck.invariants.adapter import DEFAULT_TIMEOUT, Adapter
 from unstuck.invariants.kit.baseline import Baseline
-from unstuck.invariants.scripted import is_chosen
-from unstuck.spec.clauses import CLAUSES, Level
+from unstuck.spec.clauses import CLAUSES, LEVELS, Level
 
 DEFAULT_SEED = 0
 DEFAULT_RUNS = 800
@@ -36,7 +35,7 @@ class Options:
     `on_progress` gets the phase, how much of it is done, and its size.
     """
 
-    level: Level = field(default="required", validator=validators.in_(("required", "chosen")))
+    level: Level = field(default="required", validator=validators.in_(LEVELS))
     clauses: frozenset[str] = field(default=frozenset(), converter=select_clauses)
     scenarios: bool = True
     seed: int = DEFAULT_SEED
@@ -49,4 +48,5 @@ class Options:
 
     def binds(self, clause: str) -> bool:
         """Whether an engine that breaks this clause does not conform. A breakdown always binds."""
-        return self.level == "chosen" or not is_chosen(clause)
+        level = CLAUSES[clause].level if clause in CLAUSES else "required"
+        return LEVELS.index(level) <= LEVELS.index(self.level)

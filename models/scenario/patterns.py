@@ -25,12 +25,14 @@ LISTS: dict[str, type] = {
     "tracks": seen.TrackView,
     "facts": seen.Fact,
     "facts_among": seen.Fact,
+    "each_fact": seen.Fact,
     "logs": seen.LogView,
     "subscriptions": seen.SubscriptionView,
 }
 _PLAIN = ("status", "now", "has_incidents", "variables", "uncompensated")
 PARTS = ("refused", "unchanged", *_PLAIN, *LISTS)
 STABLE_PARTS = ("status", "has_incidents", "variables", "work", "tokens", "incidents")
+TEXTS = ("cause", "message")  # a pattern for these is a part of the text, or a list of parts
 ID_KEYS = ("id", "incident", "track", "predecessor", "activation")
 
 _PLACE = re.compile(
@@ -87,7 +89,8 @@ def _record(data: object, kind: type) -> dict[str, Any]:
     types = _types(kind) | ({"ordinal": int | None} if kind is seen.IncidentView else {})
     for key, value in mapping(fields, types).items():
         with at(key):
-            fields[key] = _field(value, types[key])
+            several = key in TEXTS and isinstance(value, list)
+            fields[key] = _field(value, list[str] if several else types[key])
     return fields
 
 

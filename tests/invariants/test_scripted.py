@@ -62,6 +62,7 @@ EXPECTATIONS = [
     (FAIL, "tracks", "[a incident, ...]", "[a completed, ...]"),
     (FAIL, "facts", "[raised]", "[raised, raised]"),
     (FAIL, "facts_among", "[resolved, raised]", "[resolved]"),
+    (FAIL, "each_fact", "[resolved, raised]", "[resolved]"),
     (FAIL, "logs", "[{level: error}]", "[]"),
     (FAIL, "subscriptions", "[{name: paid}]", "[{name: other}]"),
     (FAIL, "uncompensated", "[]", "[a]"),

@@ -4,7 +4,7 @@ from support.cli import ROOT
 from unstuck.cli.contract_page import contract_page
 from unstuck.invariants.index import scenarios_of
 from unstuck.spec import EDGES, INCIDENT, diagrams
-from unstuck.spec.clauses import CLAUSES, SECTIONS
+from unstuck.spec.clauses import CLAUSES, LEVELS, SECTIONS
 
 PAGE = (ROOT / "spec/README.md").read_text("utf-8")
 
@@ -22,7 +22,13 @@ def test_every_section_of_the_contract_has_a_required_clause():
 def test_no_clause_id_is_used_twice():
     ids = re.findall(r'^id = "([A-Z]+-\d+)"', (ROOT / "spec/clauses.toml").read_text(), re.M)
     assert ids == list(CLAUSES)
-    assert {each.level for each in CLAUSES.values()} == {"required", "chosen"}
+    assert {each.level for each in CLAUSES.values()} == set(LEVELS)
+
+
+def test_exactly_the_required_clauses_say_which_statement_they_rest_on():
+    for clause in CLAUSES.values():
+        assert bool(clause.basis) == (clause.level == "required"), clause.id
+        assert clause.basis is None or any(id in clause.basis.split() for id in SECTIONS)
 
 
 def test_something_checks_every_clause():

@@ -48,9 +48,11 @@ def test_every_clause_is_the_subject_of_a_scenario_in_its_folder():
         assert each.id.split("/")[0] == each.clauses[0].split("-")[0].lower()
 
 
-def test_every_kind_of_fault_is_shown_by_a_required_clause():
+def test_every_kind_of_fault_but_one_is_shown_by_a_required_clause():
+    # The contract says nothing of locks.
     shown = {fault for each in SCENARIOS if each.clauses[0] in REQUIRED for fault in each.faults}
-    assert shown == FAULTS.keys()
+    assert FAULTS.keys() - shown == {"lock-expiry"}
+    assert any("lock-expiry" in each.faults for each in SCENARIOS)
 
 
 def test_every_lifecycle_edge_is_taken():

@@ -9,14 +9,10 @@ steps:
   - advance: 20
   - query:
     node: a
-    state: open
     older_than: 10
     see: {matches: [a open], unchanged: true}
   - query:
     node: b
-    see: {matches: []}
-  - query:
-    state: resolved
     see: {matches: []}
   - query:
     older_than: 30

@@ -11,6 +11,7 @@ steps:
   - throw: b
     code: FRAUD
     given: {unclosed: [a, b]}
+    RAISE-17: {unclosed: [{at: b, cause_class: uncaught_error}, ...]}
   - query:
     cause_class: uncaught_error
     see: {matches: [b]}

@@ -1,5 +1,5 @@
 title: Incidents are found by node and state
-clauses: [ACT-1]
+clauses: [ACT-15]
 model:
   main:
     flows:
@@ -12,10 +12,10 @@ steps:
   - fail: a
   - fail: b
   - query:
-    see: {matches: [a, b], unchanged: true}
+    ACT-1: {matches: [a, b], unchanged: true}
   - query:
     node: a
-    see: {matches: [a]}
+    ACT-1: {matches: [a]}
   - query:
     state: retry_scheduled
     see: {matches: [b]}

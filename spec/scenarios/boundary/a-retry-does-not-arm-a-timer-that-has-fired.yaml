@@ -11,7 +11,7 @@ model:
 steps:
   - start: main
   - advance: 60
-    given: {work: [a, chase]}
+    BOUNDARY-5: {work: [a, chase]}
   - fail: a
   - retry: a
   - advance: 600

@@ -1,5 +1,5 @@
 title: A timer cancels a job that is backing off
-clauses: [BOUNDARY-2]
+clauses: [BOUNDARY-5]
 faults: [back-off-deadline]
 model:
   main:

@@ -1,5 +1,5 @@
 title: A timer cancels a sub-process and its child
-clauses: [BOUNDARY-2]
+clauses: [BOUNDARY-5]
 faults: [call-boundary]
 model:
   main:

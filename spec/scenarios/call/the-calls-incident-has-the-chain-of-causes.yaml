@@ -19,5 +19,4 @@ steps:
     see:
       incidents:
         - at: call
-          cause_class: child_failed
           causes: [..., child/inner, {at: grandchild/a, message: down}]

@@ -1,5 +1,5 @@
 title: A message boundary overtakes an incident
-clauses: [EVENT-1]
+clauses: [EVENT-1, EVENT-10]
 faults: [orphan-incident]
 model:
   main:
@@ -12,6 +12,6 @@ steps:
   - start: main
   - fail: a
   - message: withdraw
-    see: {work: [refund], incidents: [a overtaken]}
+    see: {refused: false, work: [refund], incidents: [a overtaken]}
   - message: withdraw
-    see: {refused: true, unchanged: true}
+    EVENT-10: {refused: true, unchanged: true}

@@ -1,5 +1,5 @@
 title: A message goes to the one that has waited longest
-clauses: [EVENT-1]
+clauses: [EVENT-10]
 model:
   main:
     flows:

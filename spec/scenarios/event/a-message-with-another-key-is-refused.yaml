@@ -1,5 +1,5 @@
 title: A message with another key is refused
-clauses: [EVENT-1]
+clauses: [EVENT-10]
 model:
   main:
     flows: [start -> paid -> b -> end]

@@ -1,5 +1,5 @@
 title: A retry makes only the missing subscription
-clauses: [EVENT-4]
+clauses: [EVENT-3]
 faults: [wrong-retry-unit]
 model:
   main:
@@ -14,8 +14,7 @@ model:
         trigger: {type: message, name: withdraw, correlation_key: =order}
 steps:
   - start: main
-    EVENT-3: {unclosed: [a open]}
-    see: {subscriptions: [{name: alarm}]}
+    see: {unclosed: [a open], subscriptions: [{name: alarm}]}
   - retry: a
     variables: {order: o1}
     see: {subscriptions: [{name: alarm}, {name: withdraw, key: o1}]}

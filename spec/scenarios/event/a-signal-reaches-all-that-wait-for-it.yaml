@@ -1,5 +1,5 @@
 title: A signal reaches all that wait for it
-clauses: [EVENT-1]
+clauses: [EVENT-10]
 model:
   main:
     flows:

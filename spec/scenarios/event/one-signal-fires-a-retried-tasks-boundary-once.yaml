@@ -13,4 +13,5 @@ steps:
   - fail: a
   - retry: a
   - signal: alarm
+    EVENT-1: {refused: false, work: [note, ...]}
     see: {work: [a, note]}

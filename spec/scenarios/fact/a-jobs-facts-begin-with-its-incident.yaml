@@ -9,9 +9,9 @@ steps:
   - start: main
   - fail: a
     JOB-1: {incidents: []}
-    see: {facts_among: []}
+    see: {each_fact: []}
   - fail: a
     given: {unclosed: [{at: a, id: $incident}]}
-    see: {facts_among: [{action: raised, incident: $incident, cause_class: job_exhausted}]}
+    see: {each_fact: [{action: raised, incident: $incident}]}
   - give_up: a
-    see: {facts_among: [{action: dead_lettered, incident: $incident}]}
+    see: {each_fact: [{action: dead_lettered, incident: $incident}]}

@@ -12,8 +12,5 @@ model:
 steps:
   - start: main
   - throw: a
-    code: FRAUD
-    see: {unclosed: [a open], work: [a, a]}
-  - throw: a
     code: DECLINED
-    see: {incidents: [a overtaken], work: [refund]}
+    see: {incidents: [], work: [refund]}

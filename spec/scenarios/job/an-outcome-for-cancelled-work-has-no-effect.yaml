@@ -11,7 +11,7 @@ steps:
   - start: main
     given: {work: [{at: a, id: $cancelled}]}
   - advance: 60
-    BOUNDARY-2: {work: [chase]}
+    BOUNDARY-5: {work: [chase]}
   - complete: $cancelled
     variables: {late: true}
     see: {refused: either, unchanged: true, work: [chase]}

@@ -10,7 +10,7 @@ steps:
   - complete: a
     variables: {receipt: r1}
     see:
-      unclosed: [{at: a, cause_class: data_flow}]
+      unclosed: [a]
       variables: {receipt: (missing), good: (missing)}
   - retry: a
     see: {work: [a]}

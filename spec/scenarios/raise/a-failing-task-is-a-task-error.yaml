@@ -1,5 +1,5 @@
 title: A failing task is a task error
-clauses: [RAISE-1]
+clauses: [RAISE-17]
 model:
   main:
     flows: [start -> a -> end]

@@ -1,5 +1,5 @@
 title: A sub-process repeats only its way out
-clauses: [RAISE-13]
+clauses: [RAISE-19]
 faults: [wrong-retry-unit]
 model:
   main:

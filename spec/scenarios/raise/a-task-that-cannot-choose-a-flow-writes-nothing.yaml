@@ -1,5 +1,5 @@
 title: A task that cannot choose a flow writes nothing
-clauses: [RAISE-13]
+clauses: [RAISE-19]
 model:
   main:
     flows:

@@ -1,5 +1,5 @@
 title: An event that fails on its way out keeps its message
-clauses: [RAISE-13]
+clauses: [RAISE-19]
 faults: [wrong-retry-unit]
 model:
   main:

@@ -10,4 +10,4 @@ steps:
   - start: main
   - throw: a
     code: FRAUD
-    see: {incidents: [{at: a open, cause_class: uncaught_error}]}
+    see: {incidents: [a open]}

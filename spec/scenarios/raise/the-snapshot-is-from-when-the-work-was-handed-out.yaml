@@ -1,5 +1,5 @@
 title: The snapshot is from when the work was handed out
-clauses: [RAISE-10]
+clauses: [RAISE-18]
 model:
   main:
     flows:

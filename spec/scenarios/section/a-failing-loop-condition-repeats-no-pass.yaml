@@ -1,18 +1,17 @@
-title: A failing loop condition repeats no pass
-clauses: [SECTION-4]
+title: Retrying a failed loop condition repeats no pass
+clauses: [SECTION-7]
 faults: [wrong-retry-unit]
 model:
   main:
-    flows: [start -> a -> b -> end]
+    flows: [start -> sub -> b -> end]
     nodes:
-      a: {loop: {type: standard, condition: =again}}
+      sub:
+        flows: [sub_start -> a -> sub_end]
+        loop: {type: standard, condition: "=assert(null, false)"}
 steps:
   - start: main
+    ITER-5: {work: [a]}
   - complete: a
-    see:
-      unclosed: [{at: a, cause_class: expression, iteration: {completed: 1, ordinal: null}}]
-      work: []
-  - retry: a
-    variables: {again: false}
-    ACT-7: {unclosed: []}
-    see: {work: [b]}
+    see: {unclosed: [sub open], work: []}
+  - retry: sub
+    see: {unclosed: [sub open], work: []}

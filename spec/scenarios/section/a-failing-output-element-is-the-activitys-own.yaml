@@ -1,5 +1,5 @@
 title: A failing output element is the activity's own
-clauses: [SECTION-4]
+clauses: [SECTION-7]
 faults: [silent-stall]
 model:
   main:
@@ -15,7 +15,7 @@ steps:
   - start: main
   - complete: a
     see:
-      unclosed: [{at: a, cause_class: data_flow, iteration: {completed: 1, ordinal: null}}]
+      unclosed: [{at: a, iteration: {completed: 1, ordinal: null}}]
       work: []
   - retry: a
     see: {unclosed: [a open], work: []}

@@ -14,6 +14,7 @@ steps:
   - restart:
     see: {work: []}
   - retry: a
+    see: {work: [a]}
   - complete: a
     see: {work: [a]}
   - complete: a

@@ -14,4 +14,4 @@ steps:
     see: {tokens: [a incident]}
   - retry: a
   - complete: a
-    see: {tokens: [b waiting]}
+    TOKEN-6: {tokens: [b waiting]}

@@ -91,7 +91,7 @@ def terminate_end_completes_the_instance(observation, command):
     return observation
 
 
-@legal(differs_on="RAISE-10")
+@legal(differs_on="RAISE-18")
 @instead_of(incidents.raise_incident)
 def snapshot_is_taken_at_the_failure(raise_incident, step, execution, *details):
     """It holds what the node can see when it fails, and not what its work was handed."""
