@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from heapq import nsmallest
 from typing import NamedTuple
 
 from unstuck.cli.pictures.samples import Wait
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import duration
-from unstuck.models.observation import IncidentView, Observation, Progress
+from unstuck.models.observation import IncidentView, Observation, TokenView
 from unstuck.models.scenario.selectors import ordinal_of
 from unstuck.spec.incident import UNSETTLED
 from unstuck.spec.lifecycle import in_words
@@ -19,8 +20,14 @@ _QUIET = ("running", "completed", "ended", "pending")
 
 
 class Cell(NamedTuple):
-    ordinal: int
+    """One iteration. `ordinals` are those around it and its own, outermost first."""
+
+    ordinals: tuple[int, ...]
     state: str
+
+    @property
+    def name(self) -> str:
+        return ".".join(map(str, self.ordinals))
 
 
 class Mark(NamedTuple):
@@ -31,6 +38,7 @@ class Mark(NamedTuple):
     tokens: int = 0
     cells: tuple[Cell, ...] = ()
     more: int = 0
+    link: str = ""
 
 
 def marks_of(seen: Observation, top: str, waits: Iterable[Wait] = ()) -> dict[Place, Mark]:
@@ -54,17 +62,16 @@ def marks_of(seen: Observation, top: str, waits: Iterable[Wait] = ()) -> dict[Pl
         others = f" +{len(incidents) - 1:,}" if len(incidents) > 1 else ""
         marks[top, node] = Mark(worst.state, incident_words(worst) + others)
 
+    cells: dict[str, list[Cell]] = defaultdict(list)
     for token in seen.tokens or ():
         mark = marks.get((top, token.node), Mark("token"))
-        mark = mark._replace(tokens=mark.tokens + 1)
-        if token.iteration and not mark.cells:
-            own = (it for it in standing.get(token.node, ()) if it.activation == token.activation)
-            cells = _cells(token.iteration, list(own))
-            shown = sorted(cells, key=lambda it: (it.state in _QUIET, it.state != "running"))
-            mark = mark._replace(
-                cells=tuple(sorted(shown[:MOST_CELLS])), more=max(len(cells) - MOST_CELLS, 0)
-            )
-        marks[top, token.node] = mark
+        marks[top, token.node] = mark._replace(tokens=mark.tokens + 1)
+        cells[token.node] += _cells(token, standing.get(token.node, ()))
+    for node, found in cells.items():
+        shown = nsmallest(MOST_CELLS, found, lambda it: (it.state in _QUIET, it.state != "running"))
+        marks[top, node] = marks[top, node]._replace(
+            cells=tuple(sorted(shown)), more=len(found) - len(shown)
+        )
     return marks
 
 
@@ -74,15 +81,16 @@ def incident_words(incident: IncidentView) -> str:
     return "incident open" if incident.state == "open" else in_words(incident.state)
 
 
-def _cells(progress: Progress, incidents: Sequence[IncidentView]) -> list[Cell]:
+def _cells(token: TokenView, incidents: Sequence[IncidentView]) -> list[Cell]:
     """Ordinals that are no longer live have completed if the count bears that out."""
-    if progress.live is None:
+    progress, around = token.iteration, token.ordinals or ()
+    if progress is None or progress.live is None:
         return []
     states: dict[int, str] = {
         each.ordinal: "incident" if each.state == "incident" else "running"
         for each in progress.live
     }
-    for incident in incidents:
+    for incident in (each for each in incidents if each.activation == token.activation):
         if (ordinal := ordinal_of(incident)) is not None and incident.state != "retry_scheduled":
             known = {"retrying": "running", "dead_lettered": "dead_lettered"}
             states[ordinal] = known.get(incident.state, "incident")
@@ -91,4 +99,4 @@ def _cells(progress: Progress, incidents: Sequence[IncidentView]) -> list[Cell]:
     over = [ordinal for ordinal in range(min(started, 1_000_000)) if ordinal not in states]
     states |= dict.fromkeys(over, "completed" if len(over) == progress.completed else "ended")
     states |= {each: "pending" for each in range(total) if each not in states}
-    return [Cell(*each) for each in sorted(states.items())]
+    return [Cell((*around, ordinal), state) for ordinal, state in sorted(states.items())]

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from unstuck.cli.console import counted
+from unstuck.cli.pictures import keywords, overlays
 from unstuck.cli.pictures.drawing import geometry
 from unstuck.invariants.story import duration
 from unstuck.models.scenario.selectors import ordinals_of
@@ -42,6 +43,8 @@ def _templates() -> Environment:
         script=Markup(script),
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         counted=counted,
+        overlaid=overlays.overlaid,
+        ROW_HEIGHT=overlays.ROW_HEIGHT,
         CLAUSES=CLAUSES,
         UNCLOSED=UNCLOSED,
         LINE_HEIGHT=geometry.LINE_HEIGHT,
@@ -50,6 +53,10 @@ def _templates() -> Environment:
         curved=geometry.curved_path,
         rounded=geometry.rounded_path,
         text_width=geometry.text_width,
+        cell_width=overlays.cell_width,
+        element_kinds=keywords.element_kinds,
+        keywords=keywords.keywords,
+        number="{:,}".format,
         duration=duration,
         ordinals=ordinals_of,
         words=in_words,

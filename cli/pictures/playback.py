@@ -1,7 +1,7 @@
 """A story, step by step, with all that the player shows of each step."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from attrs import frozen
@@ -10,7 +10,7 @@ from unstuck.cli.pictures.drawing.diagrams import Diagram
 from unstuck.cli.pictures.drawing.lifecycles import Chart, chart
 from unstuck.cli.pictures.drawing.models import diagrams_from_files, diagrams_of
 from unstuck.cli.pictures.marks import Mark, marks_of
-from unstuck.cli.pictures.samples import Sample, samples_of
+from unstuck.cli.pictures.samples import Internals, Sample, samples_of
 from unstuck.cli.pictures.timeline import Timeline, timeline_of
 from unstuck.invariants.judge import Violation
 from unstuck.invariants.reasons import Happening
@@ -20,26 +20,36 @@ from unstuck.models.commands import Load, Start
 from unstuck.models.observation import Observation
 from unstuck.models.process import Process
 from unstuck.models.scenario import Move, Scenario, Step
-from unstuck.spec.couplings import BEGIN
+from unstuck.spec import LIFECYCLES
 from unstuck.spec.lifecycle import Edge
 
+_State = tuple[str, str]  # a lifecycle, and one of its states
 _CHARTS = ("incident", "job", "iteration", "track", "instance")
 
 
 @frozen
 class Frame:
-    """With no answer, a frame shows what was last `seen`. `detail` is a traceback."""
+    """With no answer, a frame shows what was last `seen`.
+
+    `counts` has each lifecycle's states in which there are records now, with how many. `edges` are
+    those that the step took, and `begun` the lifecycles in which it made a record.
+    """
 
     number: int
     told: Told
     note: str
     seen: Observation | None
     marks: tuple[tuple[Place, Mark], ...]
-    states: frozenset[tuple[str, str]]
+    counts: tuple[tuple[str, str, int], ...]
+    begun: frozenset[str] = frozenset()
     edges: frozenset[Edge] = frozenset()
     entered: frozenset[Place] = frozenset()
     clauses: tuple[str, ...] = ()
     detail: str = ""
+
+    @property
+    def states(self) -> set[tuple[str, str]]:
+        return {(lifecycle, state) for lifecycle, state, _ in self.counts}
 
 
 @frozen
@@ -113,10 +123,14 @@ def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[St
     frames = []
     nodes = {(it.id, node.id): node for it in story.processes for node in it.nodes}
     seen: Observation | None = None
+    ended, counts = Counter[_State](), Counter[_State]()
     for told, sample in zip(story.steps, samples, strict=True):
         before, seen, internals = seen, sample.seen or seen, sample.internals
-        known = {each.id for each in before.incidents} if before else set()
         edges = internals.edges if internals else ()
+        if isinstance(sample.command, Start) and seen and seen.rejected is None:
+            ended, counts = Counter(), Counter()
+        ended += Counter(state for it in edges if _is_final(state := (it.lifecycle, it.target)))
+        earlier, counts = counts, _counts(seen, internals, ended)
         step = scripted[sample.step - 1] if sample.step <= len(scripted) else None
         expected = [each.clause for each in step.expectations if each.clause] if step else []
         if not expected and internals and sample.command and seen:
@@ -132,7 +146,8 @@ def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[St
                 tuple(marks_of(seen, top, internals.waits if internals else ()).items())
                 if seen
                 else (),
-                _states(seen, edges, known),
+                tuple((*state, count) for state, count in counts.items()),
+                frozenset(_totals(counts) - _totals(earlier)),
                 frozenset(edges),
                 frozenset(internals.entered if internals else ()),
                 tuple(dict.fromkeys(expected)),
@@ -141,20 +156,27 @@ def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[St
     return frames
 
 
-def _states(
-    seen: Observation | None, edges: Iterable[Edge], known: set[str]
-) -> frozenset[tuple[str, str]]:
-    """Where the incidents and the instance are, and where this step's edges led the others.
+def _counts(
+    seen: Observation | None, internals: Internals | None, ended: Counter[_State]
+) -> Counter[_State]:
+    """The engine forgets records that have `ended`, so those are counted as they end."""
+    if seen is None:
+        return Counter()
+    states = [("incident", each.state) for each in seen.incidents]
+    states += [("job", "offered")] * len(seen.work)
+    if internals is None:
+        return Counter([*states, ("instance", seen.status)])
+    states += [("job", "backing_off") for each in internals.waits if each.purpose == "back_off"]
+    states += [each for each in internals.states if not _is_final(each)]
+    return Counter(states) + Counter({it: n for it, n in ended.items() if it[0] != "incident"})
 
-    An incident that was not `known` before has just begun.
-    """
-    arrived = {(edge.lifecycle, edge.target) for edge in edges}
-    states = {each for each in arrived if each[0] not in ("incident", "instance")}
-    if seen:
-        states |= {("incident", incident.state) for incident in seen.incidents}
-        states |= {("incident", BEGIN) for each in seen.incidents if each.id not in known}
-        states.add(("instance", seen.status))
-    return frozenset(states)
+
+def _is_final(state: _State) -> bool:
+    return state[1] in LIFECYCLES[state[0]].final
+
+
+def _totals(counts: Counter[_State]) -> Counter[str]:
+    return Counter(lifecycle for lifecycle, _ in counts.elements())
 
 
 def _loaded_later(story: Story) -> list[Process]:

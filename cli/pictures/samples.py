@@ -11,6 +11,7 @@ from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import Story
 from unstuck.models.commands import Advance, Command, Load
 from unstuck.models.observation import Observation
+from unstuck.spec import JOB
 from unstuck.spec.lifecycle import Edge
 
 _MOST_STOPS = 6
@@ -27,11 +28,12 @@ class Wait(NamedTuple):
 
 @frozen
 class Internals:
-    """What only the reference engine tells."""
+    """What only the reference engine tells. `states` has the lifecycle and state of each record."""
 
     edges: tuple[Edge, ...]
     entered: tuple[Place, ...]
     waits: tuple[Wait, ...]
+    states: tuple[tuple[str, str], ...]
 
 
 @frozen
@@ -82,8 +84,11 @@ def _stops(engine: ReferenceAdapter, command: Command, step: int) -> Iterator[Sa
 
 
 def _internals(engine: ReferenceAdapter) -> Internals:
-    waits = []
+    waits, states = [], []
     if state := engine.state:
+        states += [("track", each.track.state) for each in state.executions.rows.values()]
+        states += [("iteration", each.state) for each in state.iterations.rows.values()]
+        states += [("instance", each.state) for each in state.instances.rows.values()]
         for deadline in state.deadlines.rows.values():
             if deadline.purpose != "retry":
                 owner = state.executions.rows[deadline.owner]
@@ -91,4 +96,18 @@ def _internals(engine: ReferenceAdapter) -> Internals:
                 waits.append(
                     Wait(deadline.purpose, place, tree.position(state, owner)[0], deadline.due)
                 )
-    return Internals(tuple(engine.edges), tuple(engine.entered), tuple(waits))
+    return Internals(
+        tuple(_with_late_locks(engine.edges)), tuple(engine.entered), tuple(waits), tuple(states)
+    )
+
+
+def _with_late_locks(edges: Sequence[Edge]) -> Iterator[Edge]:
+    """The adapter locks a job as soon as it is offered, on behalf of the tester, to whom it is
+    still work on offer. So the lock is shown in the step in which it ends.
+    """
+    lock = JOB.edge("offered", "lock")
+    for edge in edges:
+        if (edge.lifecycle, edge.source) == (JOB.name, lock.target):
+            yield lock
+        if edge != lock:
+            yield edge

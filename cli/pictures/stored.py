@@ -114,7 +114,7 @@ def _playback(
             note or "",
             seen,
             tuple(marks_of(seen, process.id).items()),
-            frozenset(("incident", each.state) for each in seen.incidents),
+            tuple(("incident", each.state, 1) for each in seen.incidents),
             detail=detail,
         )
         for number, (told, note, detail, seen) in enumerate(steps, start=1)

@@ -39,9 +39,8 @@ def block_of(process: Process, node: Node, within: Diagram | None = None) -> Blo
         size = _GATEWAY if notation.kind == "gateway" else _EVENT
         box = Box.at(Point(0, 0), size, size)
         text = label(name, 90, 3).placed(0, size / 2 + 4, (0.5, 0))
-        if (
-            notation.kind == "gateway"
-        ):  # Lines use its corners, so its name goes between two of them.
+        if notation.kind == "gateway":
+            # Lines use its corners, so its name goes between two of them.
             forks = len(process.outgoing[node.id]) > 1
             text = text.placed(-13 if forks else 13, 13, (1 if forks else 0, 0))
         return Block(

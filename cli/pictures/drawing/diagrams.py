@@ -44,25 +44,14 @@ class Diagram:
     lines: list[Line] = Factory(list)
 
     @property
-    def extent(self) -> Box:
+    def label_boxes(self) -> list[Box]:
         labels = [*(it.label for it in self.shapes), *(it.label for it in self.lines)]
-        boxes = [shape.box for shape in self.shapes]
-        boxes += [each.box for each in labels if each and each.lines]
-        boxes += [Box(*point, 0, 0) for line in self.lines for point in line.points]
-        return Box.around(boxes)
+        return [each.box for each in labels if each and each.lines]
 
     @property
-    def emphasis(self) -> float:
-        """How much marks are enlarged, so that they stay legible when a wide diagram is shrunk."""
-        return min(max(self.extent.width / 1000, 1), 1.35)
-
-    @property
-    def frame(self) -> Box:
-        """With room for what a story marks on the nodes."""
-        marked = (shape.box for shape in self.shapes if shape.place)
-        across, above = 56 * self.emphasis, 26 * self.emphasis
-        room = [Box(box.centre.x - across, box.y - above, 2 * across, 0) for box in marked]
-        return Box.around([self.extent, *room]).grown(12, 12)
+    def extent(self) -> Box:
+        corners = (Box(*point, 0, 0) for line in self.lines for point in line.points)
+        return Box.around([*(shape.box for shape in self.shapes), *self.label_boxes, *corners])
 
     def include(self, other: "Diagram", across: float, down: float) -> None:
         def moved(box: Box) -> Box:

@@ -45,6 +45,15 @@ class Box(NamedTuple):
     def centre(self) -> Point:
         return Point(self.x + self.width / 2, self.y + self.height / 2)
 
+    def meets(self, other: "Box") -> bool:
+        across = self.x < other.x + other.width and other.x < self.x + self.width
+        return across and self.y < other.y + other.height and other.y < self.y + self.height
+
+    def overlap(self, other: "Box") -> float:
+        """The area that both cover."""
+        across = min(self.right, other.right) - max(self.x, other.x)
+        return max(across, 0) * max(min(self.bottom, other.bottom) - max(self.y, other.y), 0)
+
     def grown(self, across: float, down: float) -> "Box":
         return Box(self.x - across, self.y - down, self.width + 2 * across, self.height + 2 * down)
 

@@ -1,4 +1,4 @@
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import pytest
 from hypothesis import given
@@ -13,6 +13,8 @@ from unstuck.cli.pictures.drawing.models import (
     diagrams_from_files,
     diagrams_of,
 )
+from unstuck.cli.pictures.marks import Mark
+from unstuck.cli.pictures.overlays import overlaid
 from unstuck.invariants.search import plans
 from unstuck.models.bpmn import parse_bpmn, read_bpmn
 from unstuck.models.elements import BoundaryEvent
@@ -23,9 +25,7 @@ from unstuck.spec import LIFECYCLES
 ORDER = ROOT / "examples/order.bpmn"
 
 
-def overlap(one, other):
-    across = one.x < other.right and other.x < one.right
-    return across and one.y < other.bottom and other.y < one.bottom
+overlap = Box.meets
 
 
 def boxes(diagrams):
@@ -90,6 +90,17 @@ def test_the_corpus_is_drawn_whole_with_its_own_layout_and_with_ours():
         for process in processes:
             assert {(process.id, it.id) for it in process.nodes if ":" not in it.id} <= drawn.keys()
             assert_tidy(process)
+
+
+@needs_corpus
+def test_no_badge_covers_a_label_or_another_badge_though_every_node_has_one():
+    for file in (ORDER, *(it for it in corpus_files() if "C.9.2" in it.name)):
+        diagrams = diagrams_from_files(read_bpmn(file))
+        marks = {place: [(Mark("hazard", "hazard 12"), None)] for place in boxes(diagrams)}
+        for diagram, _, overlays in overlaid(diagrams, marks):
+            badges = [each.badge for each in overlays]
+            assert not any(overlap(*pair) for pair in combinations(badges, 2)), file
+            assert not any(overlap(*pair) for pair in product(badges, diagram.label_boxes)), file
 
 
 def test_a_files_own_layout_is_used():

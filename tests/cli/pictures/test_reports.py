@@ -6,6 +6,7 @@ import sys
 import pytest
 from attrs import evolve
 from lxml import html
+from playwright.sync_api import expect
 
 from support.cli import ROOT
 from support.forkable import Forkable
@@ -39,7 +40,7 @@ def test_check_marks_hazards_and_unreached_nodes(run, model, report, visit):
     run("check", model(builder), "--runs", 3, "--html", report)
     page = visit(report)
     assert_only_text(page)
-    assert "hazard 1" in page.locator(".is-hazard[data-node=charge]").text_content()
+    assert "hazard 1" in page.locator(".mark.is-hazard[data-node=charge]").text_content()
     assert "not reached" in page.locator(".is-unreached[data-node=never]").text_content()
     page.get_by_text("Watch it happen").first.click()
     page.keyboard.press("ArrowRight")
@@ -76,9 +77,15 @@ def test_conform_and_replay_show_another_engines_failure(run, tmp_path, report, 
     page = visit(report)
     assert "It does not conform" in page.locator("main").inner_text()
     page.locator("summary").first.click()
-    page.locator("td.failed a").first.click()
+    link = page.locator("td.failed a").first
+    link.scroll_into_view_if_needed()
+    top = link.bounding_box()["y"]
+    link.click()
     page.locator(".violation").wait_for()
     assert "ACT-2" in page.locator(".violation").inner_text()
+    page.go_back()
+    expect(link).to_be_focused()
+    assert link.bounding_box()["y"] == pytest.approx(top, abs=2)
 
     run("replay", min(saved.iterdir()), *engine, exits=1)
     assert "ACT-2" in " ".join(visit(report).locator(".violation").all_inner_texts())
@@ -129,12 +136,22 @@ def test_no_name_is_clipped_or_spills_from_its_task(report, visit):
             const svg = text.closest("svg");
             const shapes = [...svg.querySelectorAll(".task .body, .call .body, .state rect")];
             const middle = holds(it.x + it.width / 2, it.y + it.height / 2);
-            const around = (!text.closest(".mark") && shapes.find(middle)) || svg;
+            const around = (!text.closest(".mark, .count") && shapes.find(middle)) || svg;
             const corners = [holds(it.left, it.top), holds(it.right, it.bottom)];
             return it.width && !corners.every((within) => within(around));
         }).map((text) => text.textContent)"""
     )
     assert spilt == []
+
+
+def test_on_a_laptop_labels_can_be_read_and_the_record_is_beside_the_diagram(report, visit):
+    report.parent.mkdir()
+    report.write_bytes(order_run())
+    page = visit(report, f"#step-{STEP}")
+    page.set_viewport_size({"width": 1280, "height": 680})
+    assert page.locator(".model svg").first.evaluate("svg => 12 * svg.getScreenCTM().a") >= 10
+    for part in (".record li:visible", ".mark.is-open:visible .pill"):
+        expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import pytest
 from lxml import html
+from playwright.sync_api import expect
 
 from support.cli import unstuck
 from unstuck.adapters.peers import published_matrix
@@ -89,7 +90,8 @@ def test_the_player_steps_by_button_key_and_click(site, visit):
     assert marks(page) == {"charge": "work offered", "ship": "work offered"}
     page.get_by_role("button", name="Next").click()
     assert marks(page)["charge"] == "backs off until 10 s"
-    assert lit(page, "edge") == {"job-locked-back_off"}
+    assert lit(page, "edge") == {"job-offered-lock", "job-locked-back_off"}
+    assert {it for it in lit(page, "state") if "job" in it} == {"job-offered", "job-backing_off"}
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
     assert page.locator("output").inner_text() == "Step 4 of 12"
@@ -146,3 +148,57 @@ def test_a_page_fits_a_narrow_dark_window(site, visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert max(map(int, paper[4:-1].split(","))) < 64
+
+
+@pytest.mark.parametrize(
+    ("words", "clause"),
+    [
+        ("multi-instance", "ITER-1"),
+        ("Backoff", "JOB-2"),
+        ("call activity", "CALL-1"),
+        ("timeout", "BOUNDARY-1"),
+    ],
+)
+def test_the_lists_are_filtered_by_the_usual_words(site, visit, words, clause):
+    for name in ("clauses", "scenarios"):
+        page = visit(site / f"{name}.html")
+        page.get_by_role("searchbox").fill(words)
+        found = page.locator("[data-keywords]:visible .cite").all_inner_texts()
+        assert clause in found
+        assert len(found) < page.locator("[data-keywords]").count() / 2
+
+
+def test_a_link_to_a_section_that_the_filter_hides_clears_it(site, visit):
+    page = visit(site / "clauses.html")
+    page.get_by_role("searchbox").fill("no such words")
+    assert page.locator(".filter output").inner_text() == f"0 of {len(CLAUSES)} clauses"
+    page.locator(f"a[href='#section-{CLAUSES['ITER-1'].section}']").click()
+    expect(page.locator("#ITER-1")).to_be_in_viewport()
+
+
+def test_on_a_phone_the_matrix_shows_verdicts_headings_and_reasons(site, visit):
+    page = visit(site / "engines.html", width=360)
+    reason = page.locator(".matrix details").last
+    reason.locator("summary").click()
+    expect(reason.locator("p")).to_be_in_viewport()
+    for each in (page.locator("thead th").last, reason.locator("xpath=ancestor::tr/td").last):
+        expect(each).to_be_in_viewport(ratio=0.9)
+
+
+def test_back_returns_to_the_edge_that_was_chosen_before(site, visit):
+    page = visit(site / "lifecycles.html")
+    for edge in ("incident-retrying-fail", "incident-open-retry", "job-locked-exhaust"):
+        page.locator(f"[data-edge={edge}] rect").click()
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#incident-retrying-fail")).to_be_in_viewport()
+    assert lit(page, "edge") == {"incident-retrying-fail"}
+    page.go_back()
+    expect(page.locator("#incident-states")).to_be_in_viewport()
+
+
+def test_an_arrow_key_on_a_clauses_link_keeps_the_focus_in_the_player(site, visit):
+    page = visit(site / f"scenarios/{STORY}.html", "#step-2")
+    page.locator(".because a:visible").first.focus()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("[aria-current=step]")).to_be_focused()
