@@ -173,7 +173,7 @@ def test_a_link_to_a_section_that_the_filter_hides_clears_it(site, visit):
     page.get_by_role("searchbox").fill("no such words")
     assert page.locator(".filter output").inner_text() == f"0 of {len(CLAUSES)} clauses"
     page.locator(f"a[href='#section-{CLAUSES['ITER-1'].section}']").click()
-    expect(page.locator("#ITER-1")).to_be_in_viewport()
+    expect(page.locator(":target")).to_be_in_viewport()
 
 
 def test_on_a_phone_the_matrix_shows_verdicts_headings_and_reasons(site, visit):
