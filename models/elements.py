@@ -220,7 +220,7 @@ class Task(Activity):
     - `pass`: no work; only its mappings run.
 
     `handler` gives the handler's name, or the job's type or topic; without one it is the id.
-    The last four describe a user task to whoever lists it, and move no token.
+    The rest only describe it: a user task's details, and whether it is drawn as one that `sends`.
     """
 
     mode: Literal["in_process", "job", "user", "pass"] = "in_process"
@@ -231,6 +231,7 @@ class Task(Activity):
     candidate_groups: Expression | None = None
     due_date: Expression | None = None
     form_key: Expression | None = None
+    sends: bool = field(default=False, eq=False)
 
     @property
     def policy_by_model(self) -> RetryPolicy:

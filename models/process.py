@@ -54,6 +54,7 @@ class Process:
     """Nodes and flows of every depth, in the file's order. Ids are unique within a process.
 
     A deployment fills `deployed_with`: the version of each callee that is bound to it.
+    A `draft` is not marked executable, and was read only to be checked.
     """
 
     id: str
@@ -65,6 +66,7 @@ class Process:
     version_tag: str = ""
     deployed_with: FrozenMap = NO_VARIABLES
     departures: tuple[Departure, ...] = field(default=(), eq=False)
+    draft: bool = field(default=False, eq=False)
 
     @cached_property
     def by_id(self) -> dict[str, Node]:

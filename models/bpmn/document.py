@@ -149,6 +149,7 @@ class Tag:
 class Document:
     def __init__(self, data: bytes, source: str) -> None:
         self.source = source
+        self.is_draft = False
         # These two are about the process that is being read.
         self.not_executed: list[NotExecuted] = []
         self.referred_to: dict[Tag, None] = {}

@@ -1,5 +1,6 @@
 """Events, and what they catch or throw."""
 
+import re
 from typing import Any
 
 from attrs import evolve
@@ -7,7 +8,7 @@ from attrs import evolve
 from unstuck.models import cron, times
 from unstuck.models.bpmn import jbpm
 from unstuck.models.bpmn.document import Tag
-from unstuck.models.bpmn.sources import computed, expression, left_blank, template
+from unstuck.models.bpmn.sources import computed, expression, left_blank, template, unless_prose
 from unstuck.models.bpmn.transactions import CANCEL
 from unstuck.models.elements import (
     Assignment,
@@ -54,7 +55,9 @@ def catching(event: Tag) -> dict[str, Any]:
     if event.kind == "startEvent":
         return fields | {"interrupting": event.flag("isInterrupting", True)}
     if definition is None:
-        event.refuse("does not say what it waits for")
+        if not event.document.is_draft:
+            event.refuse("does not say what it waits for")
+        fields["trigger"] = Message(_name(event, None))
     if event.kind == "boundaryEvent":
         fields["attached_to"] = event.require("attachedToRef")
         fields["interrupting"] = event.flag("cancelActivity", True)
@@ -127,7 +130,9 @@ def _timer(event: Tag, definition: Tag) -> Timer:
 
 
 def _when(tag: Tag) -> Expression | None:
-    when = expression(tag)
+    when = unless_prose(expression, tag)
+    if tag.document.is_draft and not re.match(r"[PR=$#\d]\S*[\d{]|=", tag.text.strip()):
+        return None
     if tag.document.dialect == "camunda7" and cron.numbers_weekdays(tag.text):
         tag.refuse(
             "numbers its weekdays, and Monday is 1 or 2 by the engine's version; "
@@ -140,7 +145,7 @@ def _when(tag: Tag) -> Expression | None:
 
 def _condition(event: Tag, definition: Tag) -> Condition:
     tag = definition.one("condition")
-    test = (computed(tag) if tag else None) or left_blank(event, "condition")
+    test = (unless_prose(computed, tag) if tag else None) or left_blank(event, "condition")
     if zeebe := definition.one("zeebe:conditionalFilter"):
         names, kinds = zeebe.get("variableNames"), zeebe.get("variableEvents")
     else:

@@ -4,7 +4,14 @@ from attrs import evolve
 
 from unstuck.models.bpmn.document import Tag
 from unstuck.models.bpmn.mappings import DataNames
-from unstuck.models.bpmn.sources import computed, expression, left_blank, template, variable
+from unstuck.models.bpmn.sources import (
+    computed,
+    expression,
+    left_blank,
+    template,
+    unless_prose,
+    variable,
+)
 from unstuck.models.elements import Assignment, MultiInstance, StandardLoop
 from unstuck.models.expressions import Expression
 
@@ -64,7 +71,7 @@ def _multi_instance(tag: Tag, data: DataNames) -> MultiInstance:
 
 def _computed(tag: Tag, kind: str) -> Expression | None:
     child = tag.one(kind)
-    return computed(child) if child else None
+    return unless_prose(computed, child) if child else None
 
 
 def _named_or_computed(tag: Tag, text: str | None) -> Expression | None:

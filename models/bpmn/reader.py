@@ -12,7 +12,7 @@ from unstuck.models.bpmn.leftovers import account_for_leftovers
 from unstuck.models.bpmn.loops import loop_of, without_loop_data
 from unstuck.models.bpmn.mappings import DataNames, mappings
 from unstuck.models.bpmn.settings import SETTINGS, with_settings
-from unstuck.models.bpmn.sources import computed
+from unstuck.models.bpmn.sources import computed, unless_prose
 from unstuck.models.bpmn.transactions import with_cancel_ends
 from unstuck.models.elements import Flow, Node
 from unstuck.models.process import ModelError, Process
@@ -39,7 +39,8 @@ _NODES = (*GATEWAYS, *CATCHING, *THROWING, *_ACTIVITIES)
 def read_bpmn(path: str | PathLike[str], *, stand_ins: bool = False) -> tuple[Process, ...]:
     """The executable processes of a file, in its order, or a `ModelError` that says why not.
 
-    With `stand_ins`, an ad-hoc sub-process is read as a task. That suits a check, and not a run.
+    With `stand_ins`, an ad-hoc sub-process is read as a task, and a file with no executable process
+    as a draft. That suits a check, and not a run.
     """
     try:
         with open(path, "rb") as file:
@@ -61,6 +62,9 @@ def parse_bpmn(
     executable = {tag.id: tag for tag in drawn if tag.flag("isExecutable")}
     if not drawn:
         raise ModelError("the file holds no process", source, document.root.line)
+    if not executable and stand_ins:
+        document.is_draft = True
+        executable = {tag.id: tag for tag in drawn if tag.all(*_NODES)}
     if not executable:
         drawn[0].refuse(
             'is not executable, nor is any other in the file; set isExecutable="true" on it '
@@ -102,7 +106,14 @@ class _ProcessReader:
             account_for_leftovers(part)
         unexecuted = sorted(dict.fromkeys(document.not_executed), key=lambda it: it.line or 0)
         process = Process(
-            tag.id, nodes, flows, tag.name, document.source, tuple(unexecuted), version_tag or ""
+            tag.id,
+            nodes,
+            flows,
+            tag.name,
+            document.source,
+            tuple(unexecuted),
+            version_tag or "",
+            draft=document.is_draft,
         )
         try:
             validate(process)
@@ -114,6 +125,10 @@ class _ProcessReader:
 
     def _collect(self, container: Tag, scope: str | None) -> None:
         for tag in container.all(*_NODES, "complexGateway", "sequenceFlow"):
+            if tag.kind == "complexGateway" and tag.document.is_draft:
+                tag.kind = "inclusiveGateway"
+                tag.not_executed("complex gateway (an inclusive one stands in for it)")
+                tag.accept()
             if tag.kind == "complexGateway" or (tag.kind == _AD_HOC and not self._stand_ins):
                 tag.refuse("is not supported")
             elif tag.kind == "sequenceFlow":
@@ -208,7 +223,7 @@ class _ProcessReader:
             name=tag.name,
             source=source,
             target=target,
-            condition=computed(condition) if condition else None,
+            condition=unless_prose(computed, condition) if condition else None,
             default=default,
             line=tag.line,
         )

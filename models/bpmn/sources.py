@@ -19,6 +19,7 @@ from unstuck.models.expressions import (
     to_json,
     xpath,
 )
+from unstuck.models.process import ModelError
 from unstuck.models.values import thaw
 
 Parsed = TypeVar("Parsed", bound=Expression | None)
@@ -49,6 +50,16 @@ def computed(tag: Tag, attribute: str | None = None) -> Expression | None:
         is_blank = not tag.text.strip() and not tag.attributes.get("camunda:resource")
         return None if is_blank else _script(tag, language)
     return _read(tag, attribute, lambda text: _unmarked(tag, text, language))
+
+
+def unless_prose(read: Callable[[Tag], Expression | None], tag: Tag) -> Expression | None:
+    """A draft may have plain words where an expression belongs. They count as blank."""
+    try:
+        return read(tag)
+    except ModelError:
+        if not tag.document.is_draft:
+            raise
+        return None
 
 
 def template(tag: Tag, text: str | None = None) -> Expression | None:

@@ -53,6 +53,7 @@ def task(tag: Tag, fields: dict[str, Any], mode: str, settings: Tag) -> dict[str
         fields = fields | {name: _detail(tag, *places) for name, places in USER_DETAILS.items()}
     if mode != "in_process":
         return fields | {"mode": mode, "handler": handler}
+    fields = fields | {"sends": tag.kind == "sendTask" or settings is not tag}
     if script := tag.one("zeebe:script"):
         return _feel_script(script, fields)
     kind, topic = settings.get("camunda:type"), settings.get("camunda:topic")

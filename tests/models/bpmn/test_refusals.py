@@ -114,3 +114,24 @@ def test_a_task_stands_in_for_an_ad_hoc_sub_process_only_on_request():
     (note,) = process.not_executed
     assert (note.element, note.line) == ("a", 3)
     assert "a task stands in" in note.what
+
+
+def test_a_draft_is_read_leniently_and_only_on_request():
+    file = document(
+        '<complexGateway id="g"/><intermediateCatchEvent id="c" name="Reply"/>'
+        '<intermediateCatchEvent id="t"><timerEventDefinition><timeDuration>two weeks'
+        '</timeDuration></timerEventDefinition></intermediateCatchEvent><sendTask id="s"/>'
+        '<sequenceFlow sourceRef="g" targetRef="c">'
+        "<conditionExpression>is it urgent?</conditionExpression></sequenceFlow>"
+    )
+    with pytest.raises(ModelError, match="complexGateway 'g' is not supported"):
+        parse_bpmn(file.encode(), stand_ins=True)
+    draft = file.replace(' isExecutable="true"', "").encode()
+    with pytest.raises(ModelError, match="is not executable"):
+        parse_bpmn(draft)
+    (process,) = parse_bpmn(draft, stand_ins=True)
+    assert process.draft
+    assert process.flows[0].condition is None
+    assert process.by_id["c"].trigger.name.text == "Reply"
+    assert process.by_id["t"].trigger.when.text == "t.duration"
+    assert process.by_id["s"].sends
