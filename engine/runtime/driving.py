@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import Sent
-from unstuck.engine.runtime import mail, outbox
+from unstuck.engine.runtime import mail
 from unstuck.engine.runtime.facts import log
 from unstuck.engine.runtime.handlers import BpmnError
+from unstuck.engine.runtime.indexing import correlation_of
 from unstuck.engine.runtime.names import MAX_NAME, NotFoundError, key_text, split_id, storable
 from unstuck.engine.runtime.operating import audit, operator
 from unstuck.engine.runtime.policies import (
@@ -23,9 +24,12 @@ from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.variables import admitted
 from unstuck.engine.stores.base import equal
-from unstuck.engine.stores.rows import InstanceRow, WorkRow
+from unstuck.engine.stores.rows import InstanceRow, ReceiptRow, WorkRow
 from unstuck.models import commands
 from unstuck.models.process import Process
+
+# For how many seconds, at least, a repeat of a message's id is known as one.
+_IDS_REMEMBERED = 7 * 86_400
 
 T = TypeVar("T")
 Path = str | os.PathLike[str]
@@ -97,32 +101,46 @@ class Driver:
         key: str | int | None = None,
         instance: str | None = None,
         keep_for: Duration = 0,
+        id: str | int | None = None,
     ) -> list[str]:
-        """Give the instance that had waited longest for it, or else those that it started.
+        """Give the instances that took it or that it started. `key` is the correlation key.
 
-        `key` is the correlation key. If nothing takes it, it is refused, or kept for a while.
+        If nothing takes it, it is refused, or kept for a while. A repeat of an `id` changes
+        nothing, and gives what the first gave.
         """
-        sent = Sent("message", name, None if key is None else key_text(key), admitted(variables))
+        sent = Sent("message", _text(name), _given_text(key), admitted(variables))
         life = seconds(keep_for)
-        if life and instance is not None:
-            raise RefusedError("a message to one instance cannot be kept")
 
         def send(transaction: Transaction) -> list[str]:
-            if reached := _send(transaction, sent, instance):
-                return reached
-            if not life:
-                raise RefusedError(f"nothing waits for the message {name!r}")
-            outbox.post(transaction.store, sent, transaction.now, life)
-            return []
+            if instance is None:
+                return mail.send(transaction, sent, life, None)
+            opened = transaction.open(the_instance(transaction, instance).id)
+            transaction.catch_up(opened)
+            if opened.state.status != "active":
+                raise RefusedError(f"the instance has ended: it is {opened.state.status}")
+            return mail.send(transaction, sent, life, opened.row.id)
 
-        return self._write(send)
+        if id is None:
+            return self._write(send)
+        receipt = correlation_of(repr((sent.name, sent.key, instance, key_text(id))))
+        return self._write(partial(_once, send, receipt, max(life, _IDS_REMEMBERED)))
 
     def signal(
         self, name: str, variables: Mapping[str, Any] | None = None, *, instance: str | None = None
     ) -> list[str]:
         """Give the instances that it reached or started."""
-        sent = Sent("signal", name, None, admitted(variables))
-        return self._write(lambda transaction: _send(transaction, sent, instance))
+        sent = Sent("signal", _text(name), None, admitted(variables))
+
+        def send(transaction: Transaction) -> list[str]:
+            if instance is None:
+                return mail.broadcast(transaction, sent)
+            opened = transaction.open(the_instance(transaction, instance).id)
+            transaction.catch_up(opened)
+            is_awaited = bool(opened.state.subscriptions.awaiting("signal", name))
+            transaction.apply(opened, commands.SendSignal(name, sent.variables))
+            return [opened.row.id] if is_awaited else []
+
+        return self._write(send)
 
     def complete(
         self,
@@ -181,12 +199,25 @@ def _start_once(transaction: Transaction, command: commands.Start, key: str | No
     return transaction.start(command, key).row.id
 
 
-def _send(transaction: Transaction, sent: Sent, instance: str | None) -> list[str]:
-    if instance is None:
-        return mail.deliver(transaction, sent)
-    opened = transaction.open(the_instance(transaction, instance).id)
-    transaction.catch_up(opened)
-    waits = opened.state.subscriptions.rows.values()
-    is_awaited = any((each.kind, each.name) == (sent.kind, sent.name) for each in waits)
-    transaction.apply(opened, mail.command_of(sent))
-    return [opened.row.id] if is_awaited else []
+def _text(name: str) -> str:
+    """Bytes of a command line that are not UTF-8 come as halves of surrogate pairs."""
+    if not isinstance(name, str) or name.encode(errors="replace").decode() != name:
+        raise RefusedError(f"a name or a correlation key must be UTF-8 text, and {name!a} is not")
+    return name
+
+
+def _given_text(key: str | int | None) -> str | None:
+    return None if key is None else _text(key_text(key))
+
+
+def _once(
+    send: Callable[[Transaction], list[str]], receipt: str, life: float, transaction: Transaction
+) -> list[str]:
+    store, now = transaction.store, transaction.now
+    if (row := store.get(ReceiptRow, receipt)) is not None and now < row.expires_at:
+        return row.instances.split()
+    store.remove_where(ReceiptRow, [("expires_at", "<=", now)])
+    reached = send(transaction)
+    # Of two racing repeats, one is rolled back here, and finds this row when it tries again.
+    store.insert(ReceiptRow(receipt, now + life, " ".join(reached)))
+    return reached

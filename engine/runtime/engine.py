@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -28,6 +28,7 @@ from unstuck.engine.runtime.policies import (
 from unstuck.engine.runtime.reading import Reader
 from unstuck.engine.runtime.records import Fact
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
+from unstuck.engine.runtime.upgrade import backfill
 from unstuck.engine.runtime.worker_pool import WorkerPool, stopping_on_signals
 from unstuck.engine.stores import despite_conflicts, open_store
 from unstuck.engine.stores.base import Store
@@ -97,7 +98,9 @@ class Engine:
 
             policies = read_policies(policies)
         lease, patience = positive_seconds(lease), seconds(busy_timeout)
-        store = despite_conflicts(patience, open_store, location, create)
+        store = despite_conflicts(
+            patience, open_store, location, create, partial(backfill, clock=clock)
+        )
         return cls(store, policies, clock, lease, patience)
 
     def close(self) -> None:

@@ -23,8 +23,10 @@ from unstuck.engine.stores.rows import (
     AuditRow,
     IncidentRow,
     InstanceRow,
+    NoticeRow,
     SubscriptionRow,
     ThrottleRow,
+    WaitRow,
     WorkRow,
 )
 from unstuck.models import commands
@@ -256,7 +258,7 @@ def audit(
 def _erase(transaction: Transaction, instances: list[str]) -> None:
     store = transaction.store
     store.remove(InstanceRow, [row[:1] for row in store.lock(InstanceRow, instances)])
-    for kind in (IncidentRow, WorkRow, SubscriptionRow):
+    for kind in (IncidentRow, WorkRow, WaitRow, SubscriptionRow, NoticeRow):
         store.remove_where(kind, [("instance", "in", frozenset(instances))])
     store.erase(instances)
 

@@ -1,27 +1,39 @@
-"""Messages and signals that wait in the store, so that none is lost between two instances."""
+"""Messages and signals that wait in the store, so that none is lost between two instances.
 
-from operator import attrgetter
-from typing import TypeVar
+Mail queues by its address: its name, and its correlation key or the one instance that it is for.
+"""
+
+from collections.abc import Iterable
 
 import msgspec
 
 from unstuck.engine.core.step import Sent
-from unstuck.engine.runtime.indexing import NO_KEY, correlation_of, topic_of
+from unstuck.engine.runtime.indexing import ANY_PROCESS, NO_KEY, correlation_of, topic_of
 from unstuck.engine.runtime.names import new_id
-from unstuck.engine.stores.base import Store, Where, equal
-from unstuck.engine.stores.rows import MailRow, SubscriptionRow
+from unstuck.engine.stores.base import Condition, Store, equal
+from unstuck.engine.stores.rows import InstanceRow, MailRow, StartRow, SubscriptionRow
 from unstuck.models.values import freeze_variables
 
 # How long a message that a model threw waits for a receiver, in seconds.
-THROWN_MESSAGE_LIFE = 3_600
+THROWN_MESSAGE_LIFE = 30 * 86_400
+# Without a correlation key, it is only for instances that start no later than this after it.
+# Otherwise the next case, weeks later, would take what was meant for an earlier one.
+_KEYLESS_REACH = 3_600
 
-R = TypeVar("R", bound=MailRow | SubscriptionRow)
+IN_ORDER = ("since", "id")
+TO_INSTANCE = "@"
 
 
-def post(store: Store, sent: Sent, now: float, life: float, sender: str | None = None) -> None:
-    address = topic_of(sent.kind, sent.name), correlation_of(sent.key)
-    content = msgspec.json.encode(tuple(sent))
-    store.insert(MailRow(new_id(), *address, now, now, now + life, sender, content))
+def mail_of(sent: Sent, now: float, life: float, instance: str | None = None) -> MailRow:
+    correlation = correlation_of(sent.key) if instance is None else TO_INSTANCE + instance
+    address, content = (topic_of(sent.kind, sent.name), correlation), msgspec.json.encode(sent)
+    return MailRow(new_id(), *address, now, now, now + life, None, now + life, "", content)
+
+
+def post_thrown(store: Store, sent: Sent, now: float, sender: str) -> None:
+    mail = mail_of(sent, now, THROWN_MESSAGE_LIFE)
+    started_by = now + _KEYLESS_REACH if sent.key is None else mail.started_by
+    store.insert(mail._replace(sender=sender, started_by=started_by))
 
 
 def contents(mail: MailRow) -> Sent:
@@ -29,26 +41,41 @@ def contents(mail: MailRow) -> Sent:
     return Sent(kind, name, key, freeze_variables(variables))
 
 
-def oldest(
-    store: Store, kind: type[R], topic: str, correlation: str, limit: int, also: Where = ()
-) -> list[R]:
-    """Mail for a subscription, or subscriptions for mail. No key, on either side, matches any."""
-    order = ("since", "id") if kind is MailRow else ("since", "instance", "number")
-    found: list[R] = []
-    keys: list[str | None] = [None] if correlation == NO_KEY else [correlation, NO_KEY]
-    for each in keys:
-        found += store.select(kind, [*equal(topic=topic, correlation=each), *also], order, limit)
-    return sorted(found, key=attrgetter(*order))[:limit]
+def open_to(audience: str, since: float, started_at: float) -> list[Condition]:
+    """Mail outlives its time while no worker runs. It is still for those that waited by then."""
+    return [
+        ("reached", "lacks", audience),
+        ("expires_at", ">=", since),
+        ("started_by", ">=", started_at),
+    ]
 
 
-def wake_for(store: Store, subscriptions: list[SubscriptionRow], now: float) -> None:
-    """Make the mail that came before these subscriptions due."""
+def is_per_process(event: StartRow) -> bool:
+    """Such a start makes one active instance for each correlation key."""
+    return event.audience not in (None, ANY_PROCESS)
+
+
+def wake_for(
+    store: Store, subscriptions: Iterable[SubscriptionRow], ended: Iterable[InstanceRow], now: float
+) -> None:
+    """Make mail due for new subscriptions, and for the starts that ended instances held back.
+
+    The newest of each queue is enough, since all that is before it goes first.
+    """
     if not store.select(MailRow, limit=1):
         return
-    wanted: dict[tuple[str, str], int] = {}
-    for each in subscriptions:
-        wanted[each.topic, each.correlation] = wanted.get((each.topic, each.correlation), 0) + 1
-    for (topic, correlation), count in wanted.items():
-        asleep = oldest(store, MailRow, topic, correlation, count, [("due", ">", now)])
-        if waiting := [mail.id for mail in asleep]:
-            store.put(MailRow, [mail._replace(due=now) for mail in store.lock(MailRow, waiting)])
+    wanted = {
+        (each.topic, correlation, each.audience): each.started_at
+        for each in subscriptions
+        for correlation in (each.correlation, NO_KEY, TO_INSTANCE + each.instance)
+    }
+    for row in ended:
+        for event in store.select(StartRow, equal(process=row.process)):
+            if is_per_process(event):
+                wanted[str(event.topic), str(row.start_key), str(event.audience)] = now
+    for (topic, correlation, audience), started_at in wanted.items():
+        where = equal(topic=topic, correlation=correlation) + open_to(audience, now, started_at)
+        if newest := store.select(MailRow, where, IN_ORDER, 1, descending=True):
+            # Locked, since a worker that is looking at it now cannot see this commit.
+            locked = store.lock(MailRow, [newest[0].id])
+            store.put(MailRow, [mail._replace(due=min(mail.due, now)) for mail in locked])

@@ -81,12 +81,12 @@ def aged(column: str, now: float, seconds: float | None) -> list[Condition]:
 
 
 def instance_of(row: InstanceRow) -> records.Instance:
-    return records.Instance(*row[:-1])  # type: ignore[arg-type]
+    return records.Instance(*row[:-3], bool(row.stalled))  # type: ignore[arg-type]
 
 
 def incident_of(row: IncidentRow) -> records.Incident:
     identity = incident_id(row.instance, row.number)
-    return records.Incident(identity, row.instance, *row[2:-1], bool(row[-1]))  # type: ignore[arg-type]
+    return records.Incident(identity, row.instance, *row[2:-4], bool(row[-4]))  # type: ignore[arg-type]
 
 
 def incidents(
@@ -136,7 +136,7 @@ def instance_story(transaction: Transaction, name: str) -> records.InstanceStory
     opened = transaction.open(the_instance(transaction, name).id)
     row, state = opened.row, opened.state
     return records.InstanceStory(
-        *row[:-1],  # type: ignore[arg-type]
+        **asdict(instance_of(row), recurse=False),
         variables=thaw(state.root.variables),
         tokens=tuple(views.tokens(state)),
         subscriptions=tuple(views.subscriptions(state)),

@@ -44,7 +44,10 @@ class Act:
 
 @frozen
 class Instance:
-    """`incidents` counts the unclosed ones. With `damage`, it is set aside until rechecked."""
+    """`incidents` counts the unclosed ones. With `damage`, it is set aside until rechecked.
+
+    It is `stalled` if nothing can ever move it, as at a join that no token can still reach.
+    """
 
     id: str
     process: str
@@ -57,6 +60,7 @@ class Instance:
     dead_letters: int
     next_due: float | None
     damage: str | None
+    stalled: bool
 
     @property
     def has_incidents(self) -> bool:
@@ -158,6 +162,18 @@ class BulkRetry:
 
     retried: tuple[str, ...]
     refused: dict[str, str]
+
+
+@frozen
+class Notice:
+    """A message that was dropped, or a result that came too late. It stays until dismissed."""
+
+    id: str
+    kind: str
+    instance: str | None
+    at: float
+    text: str
+    needs_person: bool
 
 
 @frozen

@@ -7,7 +7,7 @@ from typing import cast
 from attrs import frozen
 
 from unstuck.engine.core.step import instant
-from unstuck.engine.runtime.indexing import topic_of
+from unstuck.engine.runtime.indexing import audience_of, topic_of
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import StartRow
@@ -26,11 +26,14 @@ _LOOK_AGAIN = 60
 def rows(process: Process, now: float) -> Iterator[StartRow]:
     """A start event that could never fire is a `ModelError`."""
     for event in process.start_events[None]:
-        row = StartRow(process.id, event.id)
+        row = StartRow(process.id, event.id, since=now)
         try:
             match event.trigger:
-                case Message(name):
-                    yield row._replace(topic=topic_of("message", _text(name, now)))
+                case Message(name) as message:
+                    yield row._replace(
+                        topic=topic_of("message", _text(name, now)),
+                        audience=audience_of(process.id, message),
+                    )
                 case Signal(name):
                     yield row._replace(topic=topic_of("signal", _text(name, now)))
                 case Timer(when, form):

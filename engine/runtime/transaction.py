@@ -7,32 +7,37 @@ whose step breaks off, is set aside alone, and the others in the transaction go 
 
 from collections.abc import Iterable
 
+import msgspec
+
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError, State, Step
 from unstuck.engine.runtime import outbox
 from unstuck.engine.runtime.catalog import Catalog, MissingFunctionError
-from unstuck.engine.runtime.indexing import IndexChanges, instance_row
+from unstuck.engine.runtime.indexing import IndexChanges, correlation_of, instance_row
 from unstuck.engine.runtime.names import NotFoundError, new_id, storable
 from unstuck.engine.runtime.records import Fact
 from unstuck.engine.stores.base import Store, equal
 from unstuck.engine.stores.errors import DamagedError, StoreError, UnavailableError
-from unstuck.engine.stores.rows import InstanceRow, SubscriptionRow, WorkRow
+from unstuck.engine.stores.rows import InstanceRow, SubscriptionRow, WaitRow, WorkRow
 from unstuck.models.commands import Start
-from unstuck.models.records import ANONYMOUS, Origin
+from unstuck.models.records import ANONYMOUS, TOP, Origin
 
 _TICK = core.Tick()
+_pack = msgspec.msgpack.Encoder().encode
 
 
 class Opened:
-    """An instance within a transaction, with the `steps` and `locks` not yet written.
+    """An instance within a transaction, with the `steps`, `locks` and `history` not yet written.
 
     Steps with nothing to tell are not kept: in a large commit they would keep the collector busy.
     """
 
-    __slots__ = ("locks", "row", "state", "steps")
+    __slots__ = ("history", "last_id", "locks", "row", "state", "steps")
 
     def __init__(self, row: InstanceRow, state: State) -> None:
         self.row, self.state = row, state
+        self.last_id = state.summaries.rows[TOP].last_id if row.revision else 0
+        self.history: list[tuple[object, ...]] = []
         self.steps: list[Step] = []
         self.locks: dict[int, tuple[str, str]] = {}
 
@@ -80,14 +85,18 @@ class Transaction:
         if (row := self.store.get(InstanceRow, instance, lock=True)) is not None:
             opened = self._load(row)
             if row.damage is not None:
-                for table in (opened.state.jobs, opened.state.subscriptions):
+                state, opened.last_id = opened.state, 0
+                for table in (state.executions, state.jobs, state.incidents, state.subscriptions):
                     table.touch_all()
                 self.reindex(opened)
 
-    def start(self, command: Start, key: str | None = None) -> Opened:
+    def start(self, command: Start, key: str | None = None, start_key: str | None = None) -> Opened:
+        """`key` is the instance key, and `start_key` the correlation key of a start message."""
         step = core.start(command, self.catalog, self.now)
         top = step.state.top
         row = InstanceRow(new_id(), top.process, top.version, key, "active", self.now)
+        if start_key:
+            row = row._replace(start_key=correlation_of(start_key))
         if key is not None:
             self.store.insert(row)  # now, so that one of two racing starts meets the other
         opened = self.opened[row.id] = Opened(row, step.state)
@@ -127,28 +136,33 @@ class Transaction:
         """Write what has changed so far, so that this transaction's own queries see it."""
         if not self._unwritten:
             return
-        store, now, changes = self.store, self.now, IndexChanges()
+        store, now, changes = self.store, self.now, IndexChanges(self.catalog, self.now)
+        ended = []  # Each may have held back a message that would start another.
         unwritten, self._unwritten = self._unwritten, {}
         for opened in unwritten.values():
             before, state, steps = opened.row, opened.state, opened.steps
             try:
                 after = instance_row(before, state, now)
-                changes.add(after, state, opened.locks, now)
-                after = store.stage(before, after, state)
+                changes.add(after, state, opened.locks, opened.last_id)
+                history = _pack((now, opened.history)) if opened.history else None
+                after = store.stage(before, after, state, history)
             except Exception as error:
                 # Its index rows may be among the others' already, so none of this can be kept.
                 raise UnwritableError(before, _broke_off(error)) from error
-            opened.row = after
+            opened.row, opened.history = after, []
+            opened.last_id = state.summaries.rows[TOP].last_id
+            if before.start_key != after.start_key:
+                ended.append(before)
             if steps or self.is_heard:
                 opened.steps = []
                 self.written.append((before, after, steps))
                 for step in steps:
                     for sent in step.sent:
-                        outbox.post(store, sent, now, outbox.THROWN_MESSAGE_LIFE, after.id)
+                        outbox.post_thrown(store, sent, now, after.id)
         store.write_staged()
         changes.write(store)
-        if changes.subscriptions:
-            outbox.wake_for(store, changes.subscriptions, now)
+        if changes.subscriptions or ended:
+            outbox.wake_for(store, changes.subscriptions, ended, now)
 
     def _keep(self, opened: Opened, step: Step) -> None:
         self._unwritten[opened.row.id] = opened
@@ -172,7 +186,7 @@ class Transaction:
             self.damaged[row.id] = damage
             self._rows[row.id] = row = row._replace(damage=storable(damage), due=None)
             self.store.put(InstanceRow, [row])
-            for kind in (WorkRow, SubscriptionRow):
+            for kind in (WorkRow, WaitRow, SubscriptionRow):
                 self.store.remove_where(kind, equal(instance=row.id))
         return DamagedError(f"the instance {row.id} is damaged: {damage}")
 

@@ -17,8 +17,15 @@ T = TypeVar("T")
 A = TypeVarTuple("A")
 
 
-def open_store(location: str | os.PathLike[str], create: bool = True) -> Store:
-    """A store's driver is imported only if it is used."""
+def open_store(
+    location: str | os.PathLike[str],
+    create: bool = True,
+    backfill: Callable[[Store], None] | None = None,
+) -> Store:
+    """Given what will `backfill` its new rows, a store of an older format is upgraded.
+
+    A store's driver is imported only if it is used.
+    """
     address = os.fspath(location)
     if address == ":memory:":
         from unstuck.engine.stores.memory import MemoryStore
@@ -27,6 +34,8 @@ def open_store(location: str | os.PathLike[str], create: bool = True) -> Store:
     store = _database_at(address, create)
     try:
         store.prepare(create)
+        if backfill is not None:
+            store.upgrade(backfill)
     except BaseException:
         store.close()
         raise

@@ -10,8 +10,11 @@ from unstuck.engine.stores.rows import InstanceRow, WorkRow
 R = TypeVar("R", bound=tuple[Any, ...])
 
 # A column, or several that are compared as a tuple; an operator; and a value. `set` asks whether
-# the column has a value at all, and `=` is never given None.
-Operator: TypeAlias = Literal["=", "<=", ">", "in", "set"]
+# the column has a value at all, and `=` is never given None. Text `contains` or `lacks` the value
+# exactly, and `mentions` it whatever the case of its ASCII letters.
+Operator: TypeAlias = Literal[
+    "=", "!=", "<", "<=", ">", ">=", "in", "not in", "set", "contains", "lacks", "mentions"
+]
 Condition: TypeAlias = tuple[str | tuple[str, ...], Operator, Any]
 Where: TypeAlias = Sequence[Condition]
 
@@ -116,8 +119,10 @@ class Store(ABC):
         """An instance's state at the row's revision, to be changed in place."""
 
     @abstractmethod
-    def stage(self, before: InstanceRow, after: InstanceRow, state: State) -> InstanceRow:
-        """Take what changed in a state, and its new row, for the next `write_staged`.
+    def stage(
+        self, before: InstanceRow, after: InstanceRow, state: State, history: bytes | None
+    ) -> InstanceRow:
+        """Take what changed in a state, its new row and its history, for the next `write_staged`.
 
         Give that row as it will be stored, since a large change may take several revisions.
         """
@@ -126,9 +131,13 @@ class Store(ABC):
     def write_staged(self) -> None: ...
 
     @abstractmethod
+    def history(self, instance: str) -> list[bytes]:
+        """All that was staged as an instance's history, in order."""
+
+    @abstractmethod
     def forget(self, instance: str) -> None:
         """A state in memory is not to be trusted."""
 
     @abstractmethod
     def erase(self, instances: Sequence[str]) -> None:
-        """Delete these instances' checkpoints."""
+        """Delete these instances' checkpoints and histories."""

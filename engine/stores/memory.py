@@ -21,6 +21,13 @@ _CHANGES = attrgetter(*(f"{name}.changed" for name in TABLES))
 _EMPTY_TABLES = State().tables
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
+    "!=": operator.ne,
+    "<": lambda found, value: found is not None and found < value,
+    ">=": lambda found, value: found is not None and found >= value,
+    "not in": lambda found, values: found not in values,
+    "contains": lambda found, part: found is not None and part in found,
+    "lacks": lambda found, part: found is not None and part not in found,
+    "mentions": lambda found, part: part.encode().lower() in (found or "").encode().lower(),
     "<=": lambda found, value: found is not None and found <= value,
     ">": lambda found, value: found is not None and found > value,
     "in": lambda found, values: found in values,
@@ -160,6 +167,7 @@ class MemoryStore(Store):
         self._tables: dict[type, _Table] = {kind: _Table(kind) for kind in LAYOUTS}
         self._tables |= {WorkRow: self._work, **self._timed}
         self._states: dict[str, State] = {}
+        self._histories: defaultdict[str, list[bytes]] = defaultdict(list)
 
     def begin(self, write: bool) -> bool:
         return False
@@ -241,8 +249,12 @@ class MemoryStore(Store):
         except KeyError:
             raise DamagedError("a step broke off, and memory holds no earlier state") from None
 
-    def stage(self, before: InstanceRow, after: InstanceRow, state: State) -> InstanceRow:
+    def stage(
+        self, before: InstanceRow, after: InstanceRow, state: State, history: bytes | None
+    ) -> InstanceRow:
         self._states[after.id] = state
+        if history:
+            self._histories[after.id].append(history)
         for changed in filter(None, _CHANGES(state)):
             changed.clear()
         if after[:-1] != before[:-1] or not before.revision:
@@ -254,12 +266,16 @@ class MemoryStore(Store):
     def write_staged(self) -> None:
         pass
 
+    def history(self, instance: str) -> list[bytes]:
+        return list(self._histories.get(instance, ()))
+
     def forget(self, instance: str) -> None:
         self._states.pop(instance, None)
 
     def erase(self, instances: Sequence[str]) -> None:
         for instance in instances:
             self.forget(instance)
+            self._histories.pop(instance, None)
 
 
 def _shrink(ended: State) -> None:

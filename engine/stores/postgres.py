@@ -34,6 +34,7 @@ class PostgresStore(SqlStore):
     LOCK = "FOR UPDATE"
     LOCK_OR_SKIP = "FOR UPDATE SKIP LOCKED"
     IN_LIST = "= ANY (?::text[])"
+    POSITION = "strpos"
 
     def __init__(self, address: str) -> None:
         super().__init__()
@@ -49,7 +50,7 @@ class PostgresStore(SqlStore):
             if not self._has_tables():
                 self._create_tables()
             self.commit()
-        self.begin(write=False)
+        self._begin(write=False)
         self.commit()
 
     def close(self) -> None:
@@ -94,6 +95,10 @@ class PostgresStore(SqlStore):
         if not asked - _NEAR < server_time - self.clock_offset < time.time() + _NEAR:
             self.clock_offset = server_time - (asked + time.time()) / 2
         return self._session, written_by
+
+    def _begin_alone(self) -> None:
+        """Every transaction of every release begins by reading this table."""
+        self._run("BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE unstuck_format")
 
     def _commit(self) -> None:
         self._session.commit()

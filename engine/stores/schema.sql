@@ -1,5 +1,5 @@
 -- One schema for SQLite and PostgreSQL. Each fills in the types in braces its own way.
--- The columns are explained in rows.py.
+-- The columns are explained in rows.py. A change here needs its step in the format's migration.
 
 CREATE TABLE unstuck_format (version INTEGER NOT NULL);
 
@@ -8,10 +8,15 @@ CREATE TABLE unstuck_deployments (
     PRIMARY KEY (process, version)
 );
 
+CREATE TABLE unstuck_diagrams (
+    process {text}, version INTEGER, document {bytes} NOT NULL, PRIMARY KEY (process, version)
+);
+
 CREATE TABLE unstuck_latest (process {text} PRIMARY KEY, version INTEGER NOT NULL) {small};
 
 CREATE TABLE unstuck_starts (
     process {text}, event {text}, topic {text}, due {time}, period {time}, repeats BIGINT,
+    audience {text}, since {time} NOT NULL,
     PRIMARY KEY (process, event)
 ) {small};
 
@@ -19,13 +24,16 @@ CREATE TABLE unstuck_instances (
     id {text} PRIMARY KEY, process {text} NOT NULL, version INTEGER NOT NULL,
     business_key {text}, status {text} NOT NULL, started_at {time} NOT NULL, ended_at {time},
     incidents INTEGER NOT NULL, dead_letters INTEGER NOT NULL, due {time}, damage {text},
-    revision BIGINT NOT NULL
+    stalled INTEGER NOT NULL, start_key {text}, revision BIGINT NOT NULL
 ) {small};
 CREATE UNIQUE INDEX unstuck_instances_by_key ON unstuck_instances (business_key, process)
     WHERE business_key IS NOT NULL;
 CREATE INDEX unstuck_instances_by_status ON unstuck_instances (status, id);
 CREATE INDEX unstuck_instances_by_due ON unstuck_instances (due) WHERE due IS NOT NULL;
 CREATE INDEX unstuck_instances_damaged ON unstuck_instances (id) WHERE damage IS NOT NULL;
+CREATE INDEX unstuck_instances_stalled ON unstuck_instances (stalled, id) WHERE stalled = 1;
+CREATE INDEX unstuck_instances_by_start_key ON unstuck_instances (start_key, process)
+    WHERE start_key IS NOT NULL;
 
 CREATE TABLE unstuck_journal (
     instance {text}, revision BIGINT, whole INTEGER NOT NULL, checksum BIGINT NOT NULL,
@@ -33,10 +41,21 @@ CREATE TABLE unstuck_journal (
     PRIMARY KEY (instance, revision)
 );
 
+CREATE TABLE unstuck_history (
+    instance {text}, revision BIGINT, events {bytes} NOT NULL, PRIMARY KEY (instance, revision)
+) {small};
+
+CREATE TABLE unstuck_waits (
+    instance {text}, number BIGINT, process {text} NOT NULL, node {text} NOT NULL,
+    since {time} NOT NULL,
+    PRIMARY KEY (instance, number)
+) {small};
+CREATE INDEX unstuck_waits_by_node ON unstuck_waits (process, node, since);
+
 CREATE TABLE unstuck_work (
     instance {text}, number BIGINT, state {text} NOT NULL, handler {text} NOT NULL,
     since {time} NOT NULL, process {text} NOT NULL, node {text} NOT NULL, business_key {text},
-    failures INTEGER NOT NULL, name {text}, worker {text}, on_lapse {text},
+    failures INTEGER NOT NULL, name {text}, worker {text}, on_lapse {text}, details {text},
     PRIMARY KEY (instance, number)
 ) {small};
 CREATE INDEX unstuck_work_queue ON unstuck_work (state, handler, since, instance, number);
@@ -53,6 +72,7 @@ CREATE TABLE unstuck_incidents (
     cause {text} NOT NULL, error_type {text}, attempts INTEGER NOT NULL,
     first_failed_at {time} NOT NULL, last_failed_at {time} NOT NULL, retry_at {time},
     closed_at {time}, ordinal INTEGER, outcome_unknown INTEGER NOT NULL,
+    origin_process {text}, origin_node {text}, origin_cause_class {text},
     PRIMARY KEY (instance, number)
 ) {small};
 CREATE INDEX unstuck_incidents_by_state
@@ -65,12 +85,15 @@ CREATE INDEX unstuck_incidents_by_node
     ON unstuck_incidents (node, state, first_failed_at, instance, number);
 CREATE INDEX unstuck_incidents_by_error
     ON unstuck_incidents (error_type, state, first_failed_at, instance, number);
+CREATE INDEX unstuck_incidents_by_origin
+    ON unstuck_incidents (origin_node, state, first_failed_at, instance, number)
+    WHERE origin_node IS NOT NULL;
 CREATE INDEX unstuck_incidents_by_instance
     ON unstuck_incidents (instance, state, first_failed_at, number);
 
 CREATE TABLE unstuck_subscriptions (
     instance {text}, number BIGINT, topic {text} NOT NULL, correlation {text} NOT NULL,
-    since {time} NOT NULL,
+    since {time} NOT NULL, audience {text} NOT NULL, started_at {time} NOT NULL,
     PRIMARY KEY (instance, number)
 ) {small};
 CREATE INDEX unstuck_subscriptions_by_topic
@@ -81,16 +104,28 @@ CREATE INDEX unstuck_subscriptions_by_key
 CREATE TABLE unstuck_mail (
     id {text} PRIMARY KEY, topic {text} NOT NULL, correlation {text} NOT NULL,
     since {time} NOT NULL, due {time} NOT NULL, expires_at {time} NOT NULL, sender {text},
-    content {bytes} NOT NULL
+    started_by {time} NOT NULL, reached {text} NOT NULL, content {bytes} NOT NULL
 );
 CREATE INDEX unstuck_mail_by_due ON unstuck_mail (due, id);
 CREATE INDEX unstuck_mail_by_topic ON unstuck_mail (topic, since, id);
 CREATE INDEX unstuck_mail_by_key ON unstuck_mail (topic, correlation, since, id);
 
-CREATE TABLE unstuck_gates (
+CREATE TABLE unstuck_receipts (
+    id {text} PRIMARY KEY, expires_at {time} NOT NULL, instances {text} NOT NULL
+) {small};
+CREATE INDEX unstuck_receipts_by_expiry ON unstuck_receipts (expires_at);
+
+CREATE TABLE unstuck_notices (
+    id {text} PRIMARY KEY, kind {text} NOT NULL, instance {text}, noted_at {time} NOT NULL,
+    text {text} NOT NULL
+) {small};
+CREATE INDEX unstuck_notices_by_instance ON unstuck_notices (instance, id)
+    WHERE instance IS NOT NULL;
+
+CREATE TABLE unstuck_throttles (
     handler {text} PRIMARY KEY, paused_at {time}, next_slot {time} NOT NULL,
     failures BIGINT NOT NULL, opened_at {time}, stage_ends_at {time} NOT NULL,
-    allowance BIGINT NOT NULL, admitted BIGINT NOT NULL
+    allowance BIGINT NOT NULL, admitted BIGINT NOT NULL, members {text}
 ) {small};
 
 CREATE TABLE unstuck_workers (

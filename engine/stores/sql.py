@@ -4,8 +4,9 @@ Names in a statement come from `rows.py` and from the runtime's own code. Values
 """
 
 import math
+import re
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,7 +15,15 @@ from unstuck.engine.core import Resolver, State
 from unstuck.engine.stores.base import R, Store, Where
 from unstuck.engine.stores.errors import StoreError
 from unstuck.engine.stores.journal import Journal
-from unstuck.engine.stores.rows import FORMAT, LAYOUTS, TIMED, InstanceRow, JournalRow, WorkRow
+from unstuck.engine.stores.rows import (
+    FORMAT,
+    LAYOUTS,
+    TIMED,
+    HistoryRow,
+    InstanceRow,
+    JournalRow,
+    WorkRow,
+)
 
 _NEXT_DUE = "SELECT min(due) FROM ({}) AS times".format(
     " UNION ALL ".join(
@@ -30,6 +39,11 @@ _OLDEST_OFFERS = """WITH RECURSIVE types (type) AS (
 )
 SELECT type, (SELECT min(since) FROM unstuck_work WHERE state = 'offered' AND handler = type)
 FROM types WHERE type IS NOT NULL"""
+_TEXT_TESTS = {
+    "contains": "{}({}, ?) > 0",
+    "lacks": "{}({}, ?) = 0",
+    "mentions": "{}(lower({}), ?) > 0",
+}
 
 
 class SqlStore(Store):
@@ -40,10 +54,13 @@ class SqlStore(Store):
     LOCK_OR_SKIP: ClassVar[str]
     # What follows a column to test that it is in the parameter that `_listed` makes.
     IN_LIST: ClassVar[str]
+    # The function that gives the position of one text within another, or 0.
+    POSITION: ClassVar[str]
 
     def __init__(self) -> None:
         self._journal = Journal(self._entries)
         self._staged: list[tuple[InstanceRow, InstanceRow, list[JournalRow]]] = []
+        self._history: list[HistoryRow] = []
         self._era: object = None
 
     @abstractmethod
@@ -65,6 +82,10 @@ class SqlStore(Store):
         """Give the database's era: something that a restore from a backup changes."""
 
     @abstractmethod
+    def _begin_alone(self) -> None:
+        """Begin once every writer has finished, and keep all others from writing."""
+
+    @abstractmethod
     def _commit(self) -> None: ...
 
     @abstractmethod
@@ -74,10 +95,33 @@ class SqlStore(Store):
         """Store rows of which only the revision has changed."""
         self.put(InstanceRow, rows)
 
+    def upgrade(self, backfill: Callable[[Store], None]) -> None:
+        """Bring an older format up to date, in one transaction.
+
+        Every release looks at the format whenever the era changes, as it does here. So an older
+        worker that is still running stops at its next transaction, before it has written anything.
+        """
+        if self._stored_format() == FORMAT:
+            return
+        try:
+            self._begin_alone()
+            if self._stored_format() < FORMAT:
+                for statement in self._statements(f"format-{FORMAT}.sql"):
+                    self._run(statement)
+                for statement in self._statements("schema.sql"):
+                    self._run(re.sub("CREATE .*?(TABLE|INDEX)", r"\g<0> IF NOT EXISTS", statement))
+                backfill(self)
+                self._run("UPDATE unstuck_format SET version = ?", [FORMAT])
+            self.commit()
+        except BaseException:
+            self.roll_back()
+            raise
+
     def begin(self, write: bool) -> bool:
         if (era := self._begin(write)) == self._era:
             return False
-        self._check_format()
+        if (version := self._stored_format()) != FORMAT:
+            raise StoreError(f"{self.name} has the older format {version}: open it again")
         self._journal.clear()
         self._era = era
         return True
@@ -88,6 +132,7 @@ class SqlStore(Store):
 
     def roll_back(self) -> None:
         self._staged.clear()
+        self._history.clear()
         self._journal.rolled_back()
         self._abort()
 
@@ -145,7 +190,8 @@ class SqlStore(Store):
     def offered(self, handler: str, limit: int) -> list[WorkRow]:
         lock = self.LOCK_OR_SKIP.replace("UPDATE", "UPDATE OF i")
         rows = self._run(
-            "SELECT w.* FROM unstuck_work w JOIN unstuck_instances i ON i.id = w.instance"
+            f"SELECT {_listing(WorkRow, 'w.')} FROM unstuck_work w"
+            " JOIN unstuck_instances i ON i.id = w.instance"
             " WHERE w.state = 'offered' AND w.handler = ?"
             f" ORDER BY w.since, w.instance, w.number LIMIT ? {lock}",
             (handler, limit),
@@ -163,11 +209,15 @@ class SqlStore(Store):
     def load(self, row: InstanceRow, resolver: Resolver) -> State:
         return self._journal.load(row, resolver)
 
-    def stage(self, before: InstanceRow, after: InstanceRow, state: State) -> InstanceRow:
+    def stage(
+        self, before: InstanceRow, after: InstanceRow, state: State, history: bytes | None
+    ) -> InstanceRow:
         entries = self._journal.entries(after, state)
         if len(entries) > 1:
             after = after._replace(revision=entries[-1].revision)
         self._staged.append((before, after, entries))
+        if history:
+            self._history.append(HistoryRow(after.id, after.revision, history))
         return after
 
     def write_staged(self) -> None:
@@ -185,28 +235,40 @@ class SqlStore(Store):
         self._revise(revised)
         self._delete_entries(replaced)
         self._add(JournalRow, entries, "")
+        history, self._history = self._history, []
+        self._add(HistoryRow, history, "")
+
+    def history(self, instance: str) -> list[bytes]:
+        rows = self.select(HistoryRow, [("instance", "=", instance)], ("revision",))
+        return [row.events for row in rows]
 
     def forget(self, instance: str) -> None:
         self._journal.forget(instance)
 
     def erase(self, instances: Sequence[str]) -> None:
         self._delete_entries(instances)
+        self.remove_where(HistoryRow, [("instance", "in", instances)])
         for instance in instances:
             self.forget(instance)
 
     def _create_tables(self) -> None:
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        for statement in schema.format(**self.TYPES).split(";"):
+        for statement in self._statements("schema.sql"):
             self._run(statement)
         self._run("INSERT INTO unstuck_format VALUES (?)", [FORMAT])
 
-    def _check_format(self) -> None:
+    def _statements(self, file: str) -> list[str]:
+        script = Path(__file__).with_name(file).read_text(encoding="utf-8")
+        return script.format(**self.TYPES).split(";")
+
+    def _stored_format(self) -> int:
+        """A newer one is refused."""
         ((version,),) = self._run("SELECT max(version) FROM unstuck_format")
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise StoreError(
-                f"{self.name} has the stored format {version}, and this release reads only"
+                f"{self.name} has the stored format {version}, and this release reads only up to"
                 f" {FORMAT}: open it with a newer release. Nothing was changed."
             )
+        return int(version)
 
     def _entries(self, instance: str, after: int) -> list[JournalRow]:
         where: Where = [("instance", "=", instance), ("revision", ">", after)]
@@ -217,7 +279,7 @@ class SqlStore(Store):
             self.remove_where(JournalRow, [("instance", "in", instances)])
 
     def _rows(self, kind: type[R], clause: str, parameters: Sequence[Any]) -> list[R]:
-        rows = self._run(f"SELECT * FROM {LAYOUTS[kind].table} {clause}", parameters)
+        rows = self._run(f"SELECT {_listing(kind)} FROM {LAYOUTS[kind].table} {clause}", parameters)
         return [tuple.__new__(kind, row) for row in rows]
 
     def _where(self, where: Where) -> tuple[str, list[Any]]:
@@ -225,9 +287,12 @@ class SqlStore(Store):
         for column, test, value in where:
             if test == "set":
                 terms.append(f"{column} IS {'NOT ' if value else ''}NULL")
-            elif test == "in":
-                terms.append(f"{column} {self.IN_LIST}")
+            elif test in ("in", "not in"):
+                terms.append(f"{test.removesuffix('in')}({column} {self.IN_LIST})")
                 parameters.append(self._listed(value))
+            elif test in _TEXT_TESTS:
+                terms.append(_TEXT_TESTS[test].format(self.POSITION, column))
+                parameters.append(value.encode().lower().decode() if test == "mentions" else value)
             elif isinstance(column, str):
                 terms.append(f"{column} {test} ?")
                 parameters.append(value)
@@ -240,6 +305,12 @@ class SqlStore(Store):
 def _columns(kind: type[Any]) -> tuple[str, ...]:
     columns: tuple[str, ...] = kind._fields
     return columns
+
+
+@cache
+def _listing(kind: Any, prefix: str = "") -> str:
+    """Columns are always named, since a migrated table has them in another order."""
+    return ", ".join(prefix + name for name in _columns(kind))
 
 
 def _marks(count: int) -> str:
@@ -262,7 +333,8 @@ def deletion(kind: Any) -> str:
 
 @cache
 def insertion(kind: Any) -> str:
-    return f"INSERT INTO {LAYOUTS[kind].table} VALUES ({_marks(len(_columns(kind)))})"
+    marks = _marks(len(_columns(kind)))
+    return f"INSERT INTO {LAYOUTS[kind].table} ({_listing(kind)}) VALUES ({marks})"
 
 
 @cache

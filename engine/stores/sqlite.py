@@ -44,6 +44,7 @@ class SqliteStore(SqlStore):
     TYPES: ClassVar = {"text": "TEXT", "time": "REAL", "bytes": "BLOB", "small": "WITHOUT ROWID"}
     LOCK = LOCK_OR_SKIP = ""
     IN_LIST = "IN (SELECT value FROM json_each(?))"
+    POSITION = "instr"
 
     def __init__(self, path: str, create: bool) -> None:
         super().__init__()
@@ -104,6 +105,9 @@ class SqliteStore(SqlStore):
             self._hold_log()
         return self._run("PRAGMA schema_version")
 
+    def _begin_alone(self) -> None:
+        self._begin(write=True)
+
     def _commit(self) -> None:
         self._run("COMMIT")
 
@@ -152,7 +156,7 @@ class SqliteStore(SqlStore):
     def _is_ours(self) -> bool:
         names = self._run("SELECT name FROM sqlite_master")
         if ("unstuck_format",) in names:
-            self._check_format()
+            self._stored_format()
         elif names:
             raise StoreError(f"{self.name} is another program's database. Nothing was changed.")
         return bool(names)

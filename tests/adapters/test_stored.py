@@ -1,5 +1,6 @@
 from unstuck.adapters.stored import StoredAdapter
 from unstuck.engine import Engine
+from unstuck.engine.stores.rows import WaitRow, WorkRow
 from unstuck.invariants.kit import Options, conform
 from unstuck.invariants.scripted import play
 from unstuck.models.scenario import all_scenarios
@@ -15,13 +16,34 @@ class Followed(StoredAdapter):
     def send(self, command):
         observation = super().send(command)
         if self.state is not None:
-            followed = self.follower._books.read(lambda each: each.open(self._instance).state)
+            followed = self.follower._unit_of_work.read(
+                lambda each: each.open(self._instance).state
+            )
             assert followed is not self.state
             assert [each.rows for each in followed.tables] == [
                 each.rows for each in self.state.tables
             ]
             assert followed.models == self.state.models
+            assert self.indexed_tokens() == self.tokens()
         return observation
+
+    def indexed_tokens(self):
+        def rows(transaction):
+            where = [("instance", "=", self._instance)]
+            return [
+                it for kind in (WaitRow, WorkRow) for it in transaction.store.select(kind, where)
+            ]
+
+        return sorted((row.number, row.node) for row in self.follower._unit_of_work.read(rows))
+
+    def tokens(self):
+        """All that is at a node, but a dead letter and the whole of a sound iterated activity."""
+        state, found = self.state, []
+        for each in state.executions.rows.values():
+            held = state.incidents.rows.get(each.incident)
+            if held.state != "dead_lettered" if held else each.id not in state.iteration_sets.rows:
+                found += [(each.id, each.node)] if each.node else []
+        return sorted(found)
 
     def close(self):
         self.follower.close()

@@ -16,7 +16,7 @@ def test_a_message_goes_to_the_oldest_subscription_with_its_key(location):
         first, second, third = (engine.start("waiter", {"order": order}) for order in (1, 2, 2))
         assert engine.message("paid", {"sum": 5}, key=2) == [second]
         assert engine.instance(second).variables["sum"] == 5
-        assert engine.message("paid") == [first]
+        assert engine.message("paid", key=1) == [first]
         with pytest.raises(RefusedError, match="nothing waits"):
             engine.message("paid", key=1)
         assert engine.instance(third).status == "active"

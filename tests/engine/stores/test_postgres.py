@@ -59,7 +59,7 @@ def test_one_types_throttle_holds_up_no_other_type(postgres):
         engine.pause("b")
         instance = engine.start("p")
         with psycopg.connect(address) as busy:
-            busy.execute("SELECT * FROM unstuck_gates WHERE handler = 'b' FOR UPDATE")
+            busy.execute("SELECT * FROM unstuck_throttles WHERE handler = 'b' FOR UPDATE")
             engine.run_until_idle()
         assert engine.instance(instance).status == "completed"
 
@@ -76,7 +76,7 @@ def test_a_worker_that_holds_one_throttle_waits_for_no_other(postgres):
         engine.resume("b")
         engine.start("p")
         with psycopg.connect(address) as busy:
-            busy.execute("SELECT * FROM unstuck_gates WHERE handler = 'b' FOR UPDATE")
+            busy.execute("SELECT * FROM unstuck_throttles WHERE handler = 'b' FOR UPDATE")
             with running(engine):
                 assert first_began.wait(20)
                 assert ran == []
