@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 from importlib.metadata import version
 from typing import Self
 
+from msgspec.structs import replace
+
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError, State, Step, canonical, jobs, views
 from unstuck.engine.core.checkpoint import Checkpoint
@@ -139,7 +141,7 @@ class ReferenceAdapter:
         self._steps.append(step)
         for job in step.offered:
             if job.state == "offered":
-                self._apply(core.Lock(job.id))
+                core.lock(step, job.id)
 
     def _advance(self, target: float) -> None:
         """Stop the clock at each deadline on the way, so that each fires at its own time."""
@@ -170,7 +172,7 @@ class ReferenceAdapter:
     def _corrupt(self, work: str) -> None:
         state = self._running()
         execution = state.executions.rows[jobs.locked_job(state, work).id]
-        execution.track = execution.track._replace(state="completed")
+        execution.track = replace(execution.track, state="completed")
         self._apply(commands.Complete(work))
 
     def _observe(self) -> Observation:

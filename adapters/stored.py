@@ -7,6 +7,8 @@ scenarios that judge the core also judge what each store makes of it.
 from collections.abc import Callable
 from typing import NoReturn, Self
 
+from msgspec.structs import replace
+
 from unstuck.adapters.reference import MAX_DEADLINES_IN_ONE_ADVANCE, ReferenceAdapter
 from unstuck.engine import Engine, ManualClock, Policies, Policy, core
 from unstuck.engine.core import RefusedError, jobs, views
@@ -159,7 +161,7 @@ class StoredAdapter(ReferenceAdapter):
     def _corrupt(self, work: str) -> None:
         def corrupt(transaction: Transaction, opened: Opened) -> None:
             execution = opened.state.executions.rows[jobs.locked_job(opened.state, work).id]
-            execution.track = execution.track._replace(state="completed")
+            execution.track = replace(execution.track, state="completed")
             transaction.apply(opened, commands.Complete(work))
 
         self._change(corrupt)

@@ -17,7 +17,8 @@ def diagram(
     name: Annotated[
         str | None,
         typer.Argument(
-            metavar="NAME", help="track, incident, iteration, job, instance or couplings."
+            metavar="NAME",
+            help="track, incident, iteration, job, instance, execution or couplings.",
         ),
     ] = None,
     format_: Annotated[

@@ -7,29 +7,21 @@ execution has at most once shares that execution's id.
 Records change in place, but every field's value is immutable, so a shallow copy is a whole one.
 """
 
-from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import define, frozen
+from msgspec import Struct
 
 from unstuck.models.observation import Cause, CauseClass, IterationKind, Section
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.values import NO_VARIABLES, FrozenList, FrozenMap, Value
+from unstuck.spec.execution import Phase
 
 # The id of the top-level instance, and of its root scope.
 TOP = 1
 
 
-class Phase(StrEnum):
-    """What an execution is doing. If that fails, it is what a retry repeats."""
-
-    ENTER = "enter"  # arming boundaries, mapping inputs, and starting the node
-    EXECUTE = "execute"  # waiting for work, an event, a child, a scope or a join
-    ITERATE = "iterate"  # collecting outputs, testing conditions, and starting iterations
-    LEAVE = "leave"  # mapping outputs and choosing flows
-
-
-class Track(NamedTuple):
+class Track(Struct, frozen=True, gc=False):
     id: int
     state: str
     predecessor: int | None = None
@@ -94,7 +86,7 @@ class Execution:
     parent: int
     node: str
     track: Track
-    phase: Phase = Phase.ENTER
+    phase: Phase = "entering"
     ordinal: int | None = None
     variables: FrozenMap = NO_VARIABLES
     results: FrozenMap = NO_VARIABLES  # to be written on leaving
@@ -227,7 +219,7 @@ class Incident:
     first_failed_at: float
     last_failed_at: float = 0
     attempts: int = 0
-    phase: Phase = Phase.ENTER
+    phase: Phase = "entering"
     track: int = 0
     causes: tuple[Cause, ...] = ()
     snapshot: FrozenMap = NO_VARIABLES

@@ -1,59 +1,140 @@
-"""How the five lifecycles drive each other.
+"""How the lifecycles drive each other. The engine runs these rows.
 
 Each lifecycle knows only itself. A coupling says that when one takes a trigger, another takes one
-in the same step, so that nobody ever sees the one without the other.
+in the same step, so that nobody ever sees the one without the other. The rows of one trigger run
+in the order of the table.
 
-Read downward, the table is a failure's story: a job is exhausted, which halts its track, which
-raises an incident, which holds its iteration, until the incident is retried or closed.
+The rows say what follows from a move. Which move comes first is the model's business: the flow
+that a token takes, and whether a failure is caught (`fail`) or becomes an incident (`halt`).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-# A record that is created in its lifecycle's initial state has no edge to take.
-BEGIN = "begin"
+from attrs import frozen
+
+from unstuck.spec.execution import EXECUTION
+from unstuck.spec.incident import INCIDENT, UNCLOSED
+from unstuck.spec.instance import INSTANCE
+from unstuck.spec.iteration import ITERATION
+from unstuck.spec.job import JOB
+from unstuck.spec.lifecycle import BEGIN, Lifecycle
+from unstuck.spec.track import TRACK
 
 
-class Coupling(NamedTuple):
-    """`cause` and `effect` are each a lifecycle and a trigger. With no `when`, it always holds."""
+class Configuration(NamedTuple):
+    """What a guard sees: the states of one execution's machines, or None where it has none.
+
+    Only a root scope has an `instance`. `failed_phase` is where its incident was last raised.
+    """
+
+    track: str
+    job: str | None
+    incident: str | None
+    iteration: str | None
+    instance: str | None
+    failed_phase: str | None
+
+
+def has_no_incident(it: Configuration) -> bool:
+    return it.incident is None
+
+
+def is_a_retry(it: Configuration) -> bool:
+    return it.incident == "retrying"
+
+
+def has_unclosed_incident(it: Configuration) -> bool:
+    return it.incident in UNCLOSED
+
+
+def work_failed(it: Configuration) -> bool:
+    return it.failed_phase == "executing"
+
+
+def other_phase_failed(it: Configuration) -> bool:
+    return it.failed_phase != "executing"
+
+
+def is_an_iteration(it: Configuration) -> bool:
+    return it.iteration is not None
+
+
+def is_a_running_iteration(it: Configuration) -> bool:
+    return it.iteration == "running"
+
+
+def has_live_track(it: Configuration) -> bool:
+    return it.track not in TRACK.final
+
+
+def has_live_job(it: Configuration) -> bool:
+    return it.job is not None and it.job not in JOB.final
+
+
+def is_an_active_child(it: Configuration) -> bool:
+    return it.instance == "active"
+
+
+@frozen
+class Coupling:
+    """When a machine takes the trigger `on`, and the guard `when` holds, one takes `then`.
+
+    That is a machine of the same execution, or of each execution `within` it, innermost first.
+    """
 
     name: str
-    cause: tuple[str, str]
-    effect: tuple[str, str]
+    on: tuple[Lifecycle, str]
+    when: Callable[[Configuration], bool] | None
+    then: tuple[Lifecycle, str]
     clause: str
-    when: str = ""
+    within: bool = False
 
+    @property
+    def guard(self) -> str:
+        return self.when.__name__ if self.when else ""
 
-_ITERATED = "it is an iteration's"
 
 # fmt: off
 COUPLINGS = (
-    Coupling("work done",         ("job", "complete"),       ("track", "wake"),        "TOKEN-9"),
-    Coupling("error caught",      ("job", "throw"),          ("track", "fail"),        "RAISE-3", "the model catches it"),
-    Coupling("error uncaught",    ("job", "throw"),          ("track", "halt"),        "RAISE-3", "nothing catches it"),
-    Coupling("policy spent",      ("job", "exhaust"),        ("track", "halt"),        "RAISE-2", "it is the top-level instance's"),
-    Coupling("child fails",       ("job", "exhaust"),        ("instance", "fail"),     "CALL-1",  "it is a child's"),
-    Coupling("call fails",        ("instance", "fail"),      ("track", "halt"),        "CALL-1",  "it is a child, and nothing catches the failure"),
-    Coupling("first failure",     ("track", "halt"),         ("incident", BEGIN),      "RAISE-1", "it is not a retry"),
-    Coupling("failure again",     ("track", "halt"),         ("incident", "fail"),     "RAISE-7", "it is a retry"),
-    Coupling("ordinal fails",     ("incident", BEGIN),       ("iteration", "fail"),    "ITER-1",  _ITERATED),
-    Coupling("ordinal fails again", ("incident", "fail"),    ("iteration", "fail"),    "ITER-1",  _ITERATED),
-    Coupling("fresh attempt",     ("incident", "retry"),     ("track", BEGIN),         "TOKEN-1"),
-    Coupling("ordinal retried",   ("incident", "retry"),     ("iteration", "retry"),   "ITER-2",  _ITERATED),
-    Coupling("retry gets through", ("job", "complete"),      ("incident", "succeed"),  "RETRY-8", "it is a retry, and its step commits"),
-    Coupling("token goes on",     ("incident", "resolve"),   ("track", BEGIN),         "ACT-3"),
-    Coupling("ordinal resolved",  ("incident", "resolve"),   ("iteration", "resolve"), "ITER-6",  _ITERATED),
-    Coupling("ordinal given up",  ("incident", "give_up"),   ("iteration", "give_up"), "ITER-7",  _ITERATED),
-    Coupling("ordinal overtaken", ("iteration", "cancel"),   ("incident", "overtake"), "ITER-8",  "it holds an incident"),
-    Coupling("work withdrawn",    ("track", "cancel"),       ("job", "cancel"),        "JOB-3",   "it waits for work"),
-    Coupling("child withdrawn",   ("track", "cancel"),       ("instance", "terminate"), "CALL-4", "it waits for a child"),
-    Coupling("nothing left open", ("instance", "terminate"), ("incident", "overtake"), "TOKEN-8", "it has unclosed incidents"),
-    Coupling("last token ends",   ("track", "complete"),     ("instance", "complete"), "TOKEN-5", "no token, incident or dead letter is left"),
+    # A token's way through a node
+    Coupling("token waits",           (EXECUTION, "wait"),      None,                   (TRACK, "wait"),          "TOKEN-9"),
+    Coupling("work done",             (JOB, "complete"),        None,                   (EXECUTION, "finish"),    "TOKEN-9"),
+    Coupling("token wakes",           (EXECUTION, "finish"),    None,                   (TRACK, "wake"),          "TOKEN-9"),
+    Coupling("token ends",            (EXECUTION, "complete"),  None,                   (TRACK, "complete"),      "TOKEN-9"),
+    Coupling("ordinal done",          (EXECUTION, "complete"),  is_a_running_iteration, (ITERATION, "complete"),  "ITER-3"),
+    Coupling("token merges",          (EXECUTION, "merge"),     None,                   (TRACK, "merge"),         "TOKEN-9"),
+    Coupling("last token merges",     (EXECUTION, "join"),      None,                   (TRACK, "merge"),         "TOKEN-9"),
+    Coupling("join goes on",          (EXECUTION, "join"),      None,                   (TRACK, BEGIN),           "TOKEN-9"),
+    # A failure
+    Coupling("policy spent",          (JOB, "exhaust"),         None,                   (TRACK, "wake"),          "RAISE-2"),
+    Coupling("error thrown",          (JOB, "throw"),           None,                   (TRACK, "wake"),          "RAISE-3"),
+    Coupling("first failure",         (TRACK, "halt"),          has_no_incident,        (INCIDENT, BEGIN),        "RAISE-1"),
+    Coupling("failure again",         (TRACK, "halt"),          is_a_retry,             (INCIDENT, "fail"),       "RAISE-7"),
+    Coupling("ordinal fails",         (TRACK, "halt"),          is_an_iteration,        (ITERATION, "fail"),      "ITER-1"),
+    # A retry
+    Coupling("fresh attempt",         (INCIDENT, "retry"),      None,                   (TRACK, BEGIN),           "TOKEN-1"),
+    Coupling("ordinal retried",       (INCIDENT, "retry"),      is_an_iteration,        (ITERATION, "retry"),     "ITER-2"),
+    Coupling("work runs again",       (INCIDENT, "retry"),      work_failed,            (EXECUTION, "reenter"),   "RETRY-1"),
+    Coupling("phase runs again",      (INCIDENT, "retry"),      other_phase_failed,     (EXECUTION, "repeat"),    "RETRY-1"),
+    # A resolve
+    Coupling("resolve ends the rest", (INCIDENT, "resolve"),    None,                   (EXECUTION, "cancel"),    "ACT-3", within=True),
+    Coupling("token goes on",         (INCIDENT, "resolve"),    None,                   (TRACK, BEGIN),           "ACT-3"),
+    Coupling("ordinal resolved",      (INCIDENT, "resolve"),    is_an_iteration,        (ITERATION, "resolve"),   "ITER-6"),
+    Coupling("node skipped",          (INCIDENT, "resolve"),    None,                   (EXECUTION, "resolve"),   "ACT-3"),
+    # Giving up
+    Coupling("give-up ends the rest", (INCIDENT, "give_up"),    None,                   (EXECUTION, "cancel"),    "ACT-4", within=True),
+    Coupling("ordinal given up",      (INCIDENT, "give_up"),    is_an_iteration,        (ITERATION, "give_up"),   "ITER-7"),
+    # A cancellation
+    Coupling("scope emptied",         (EXECUTION, "cancel"),    None,                   (EXECUTION, "cancel"),    "TOKEN-8", within=True),
+    Coupling("incident overtaken",    (EXECUTION, "cancel"),    has_unclosed_incident,  (INCIDENT, "overtake"),   "BOUNDARY-2"),
+    Coupling("token withdrawn",       (EXECUTION, "cancel"),    has_live_track,         (TRACK, "cancel"),        "BOUNDARY-5"),
+    Coupling("work withdrawn",        (EXECUTION, "cancel"),    has_live_job,           (JOB, "cancel"),          "BOUNDARY-5"),
+    Coupling("ordinal withdrawn",     (EXECUTION, "cancel"),    is_an_iteration,        (ITERATION, "cancel"),    "ITER-10"),
+    Coupling("child withdrawn",       (EXECUTION, "cancel"),    is_an_active_child,     (INSTANCE, "terminate"),  "CALL-4"),
+    # An instance's end
+    Coupling("termination ends all",  (INSTANCE, "terminate"),  None,                   (EXECUTION, "cancel"),    "TOKEN-8", within=True),
+    Coupling("failure ends all",      (INSTANCE, "fail"),       None,                   (EXECUTION, "cancel"),    "TOKEN-8", within=True),
+    Coupling("compensation ends all", (INSTANCE, "compensate"), None,                   (EXECUTION, "cancel"),    "ACT-12", within=True),
 )
 # fmt: on
-
-# The trigger that an iteration takes when its incident takes one. The engine runs on this.
-ITERATION_FOLLOWS = {
-    cause: effect
-    for _, (causing, cause), (affected, effect), _, _ in COUPLINGS
-    if (causing, affected) == ("incident", "iteration")
-}

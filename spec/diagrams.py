@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from unstuck.spec import LIFECYCLES
-from unstuck.spec.couplings import COUPLINGS
+from unstuck.spec.couplings import COUPLINGS, Coupling
 from unstuck.spec.lifecycle import Lifecycle
 
 
@@ -34,10 +34,7 @@ def dot(lifecycles: Sequence[Lifecycle]) -> str:
 def couplings_mermaid() -> str:
     """One arrow to a rule, in the table's order, so that none crosses another."""
     lines = [f"participant {name}" for name in coupled_order()]
-    lines += [
-        f"{causing}->>{affected}: {cause} ⇒ {effect}"
-        for _, (causing, cause), (affected, effect), _, _ in COUPLINGS
-    ]
+    lines += [f"{row.on[0]}->>{row.then[0]}: {coupling_label(row)}" for row in COUPLINGS]
     return _text(["sequenceDiagram", *_indented(lines)])
 
 
@@ -49,21 +46,28 @@ def couplings_dot() -> str:
     return _text(["digraph couplings {", *_indented(lines), "}"])
 
 
+def coupling_label(row: Coupling) -> str:
+    """As UML writes a transition: the trigger, the guard in brackets, and the effect."""
+    guard = f" [{row.guard}]" if row.guard else ""
+    return f"{row.on[1]}{guard} ⇒ {row.then[1]}{' within' if row.within else ''}"
+
+
 def coupled_order() -> tuple[str, ...]:
     """The lifecycles, in the order that keeps the couplings' arrows shortest."""
 
     def length(order: Sequence[str]) -> int:
-        return sum(abs(order.index(it.cause[0]) - order.index(it.effect[0])) for it in COUPLINGS)
+        return sum(abs(order.index(a) - order.index(b)) for a, b in ends)
 
-    first = COUPLINGS[0].cause[0]
+    ends = [(row.on[0].name, row.then[0].name) for row in COUPLINGS]
+    first = COUPLINGS[0].on[0].name
     return min(permutations(LIFECYCLES), key=lambda order: (length(order), order.index(first)))
 
 
 def coupled_pairs() -> dict[tuple[str, str], list[str]]:
     """For each lifecycle that drives another, which trigger brings on which."""
     pairs: dict[tuple[str, str], list[str]] = {}
-    for _, (causing, cause), (affected, effect), _, _ in COUPLINGS:
-        pairs.setdefault((causing, affected), []).append(f"{cause} ⇒ {effect}")
+    for row in COUPLINGS:
+        pairs.setdefault((row.on[0].name, row.then[0].name), []).append(coupling_label(row))
     return pairs
 
 

@@ -23,7 +23,7 @@ ITERATION = Lifecycle(
         ("incident", "retry", "running", "ITER-2"),
         ("incident", "resolve", "completed", "ITER-6"),
         ("incident", "give_up", "dead_lettered", "ITER-7"),
-        ("incident", "cancel", "cancelled", "ITER-8"),
+        ("incident", "cancel", "cancelled", "BOUNDARY-2"),
         ("dead_lettered", "cancel", "cancelled", "ACT-10"),
     ],
 )

@@ -1,7 +1,7 @@
 """The job: a piece of work that a worker locks, and the first layer of retry.
 
 While a job backs off and is offered again, its track goes on waiting and there is no incident.
-In-process and user tasks follow the same lifecycle, with a policy of one execution.
+In-process and user tasks follow the same lifecycle, with a policy of one try.
 """
 
 from unstuck.spec.lifecycle import Lifecycle
@@ -20,14 +20,14 @@ JOB = Lifecycle(
     },
     edges=[
         ("offered", "lock", "locked", "JOB-3"),
-        ("offered", "cancel", "cancelled", "BOUNDARY-2"),
+        ("offered", "cancel", "cancelled", "BOUNDARY-5"),
         ("locked", "complete", "completed", "TOKEN-9"),
         ("locked", "throw", "thrown", "RAISE-3"),
         ("locked", "back_off", "backing_off", "JOB-1"),
         ("locked", "exhaust", "exhausted", "RAISE-2"),
         ("locked", "release", "offered", "STORE-4"),
-        ("locked", "cancel", "cancelled", "BOUNDARY-2"),
+        ("locked", "cancel", "cancelled", "BOUNDARY-5"),
         ("backing_off", "offer", "offered", "JOB-2"),
-        ("backing_off", "cancel", "cancelled", "BOUNDARY-2"),
+        ("backing_off", "cancel", "cancelled", "BOUNDARY-5"),
     ],
 )

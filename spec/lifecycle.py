@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from transitions import Machine
 
+# The trigger that makes a new record, in its lifecycle's initial state.
+BEGIN = "begin"
+
 
 class Edge(NamedTuple):
     lifecycle: str
@@ -22,6 +25,16 @@ class Edge(NamedTuple):
 
 class ImpossibleStateError(Exception):
     """The engine asked for an edge that its lifecycle does not have (RAISE-5)."""
+
+
+class _Table(dict[tuple[str, str], Edge]):
+    """Edges by source and trigger."""
+
+    lifecycle: str
+
+    def __missing__(self, key: tuple[str, str]) -> Edge:
+        state, trigger = key
+        raise ImpossibleStateError(f"no {self.lifecycle} can {trigger} when {state}")
 
 
 class Lifecycle:
@@ -48,19 +61,18 @@ class Lifecycle:
                 raise ValueError(f"{name}: bad edge {source} --{trigger}--> {target}")
             self.machine.add_transition(trigger, source, target)
             clauses[source, trigger] = clause
-        self.table = {
-            (source, trigger): Edge(name, source, trigger, str(transition.dest), clause)
+        self.table = _Table(
+            ((source, trigger), Edge(name, source, trigger, str(transition.dest), clause))
             for (source, trigger), clause in clauses.items()
             for transition in self.machine.get_transitions(trigger, source)
-        }
+        )
+        self.table.lifecycle = name
+        self.beginning = Edge(name, "", BEGIN, self.initial, "")
         self.edges = tuple(self.table.values())
         self.final = frozenset(states) - {edge.source for edge in self.edges}
 
-    def edge(self, state: str, trigger: str) -> Edge:
-        try:
-            return self.table[state, trigger]
-        except KeyError:
-            raise ImpossibleStateError(f"no {self.name} can {trigger} when {state}") from None
+    def __str__(self) -> str:
+        return self.name
 
     def allows(self, state: str, trigger: str) -> bool:
         return (state, trigger) in self.table

@@ -27,6 +27,6 @@ TRACK = Lifecycle(
         ("running", "cancel", "cancelled", "TOKEN-10"),
         ("waiting", "wake", "running", "TOKEN-9"),
         ("waiting", "merge", "merged", "TOKEN-9"),
-        ("waiting", "cancel", "cancelled", "BOUNDARY-2"),
+        ("waiting", "cancel", "cancelled", "BOUNDARY-5"),
     ],
 )

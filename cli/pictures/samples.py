@@ -105,7 +105,7 @@ def _with_late_locks(edges: Sequence[Edge]) -> Iterator[Edge]:
     """The adapter locks a job as soon as it is offered, on behalf of the tester, to whom it is
     still work on offer. So the lock is shown in the step in which it ends.
     """
-    lock = JOB.edge("offered", "lock")
+    lock = JOB.table["offered", "lock"]
     for edge in edges:
         if (edge.lifecycle, edge.source) == (JOB.name, lock.target):
             yield lock

@@ -1,10 +1,20 @@
 """What an operator can do: retry, resolve, give up and cancel. Each is recorded."""
 
-from unstuck.engine.core import cancellation, data, incidents, iterations, ledger, phases, tree
+from unstuck.engine.core import (
+    data,
+    incidents,
+    instances,
+    iterations,
+    ledger,
+    phases,
+    routing,
+    tree,
+)
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, RefusedError, Step
 from unstuck.models.commands import ABSENT, Cancel, GiveUp, Resolve, Retry
 from unstuck.models.elements import Activity, Gateway, MultiInstance, Node
-from unstuck.models.records import TOP, Act, Execution, Incident, Phase
+from unstuck.models.records import TOP, Act, Execution, Incident
 from unstuck.models.values import NO_VARIABLES, FrozenMap
 from unstuck.spec import INCIDENT, INSTANCE
 
@@ -24,24 +34,22 @@ def resolve(step: Step, command: Resolve) -> None:
     _check_resolvable(step, execution, node, command)
 
     chain = data.frames(state, execution)
-    if incident.phase is Phase.LEAVE and (node.merge_results or _is_iterated(execution, node)):
+    if incident.phase == "leaving" and (node.merge_results or _is_iterated(execution, node)):
         data.write(step, chain, execution.results)
     data.write(step, chain, command.variables)
     collection = _output_collection(node)
     if collection is not None and execution.ordinal is None and command.output is not ABSENT:
         data.write(step, chain, {collection: command.output})
     try:
-        flows = phases.choose_flows(step, execution, node)
+        flows = routing.choose(step, execution, node)
     except Failure as failure:
         data.roll_back(step)
         raise RefusedError(f"{node.id} could not go on: {failure.message}") from None
 
     record(step, incident.id, "resolve", command.variables)
-    cancellation.cancel_within(step, execution, "an operator resolved its activity")
-    incidents.move(step, execution, "resolve")
+    move(step, execution, INCIDENT, "resolve", "an operator resolved its activity")
     if collection is not None and execution.ordinal is not None:
         state.iterations.rows[execution.id].output = command.output
-    execution.track = step.new_track(incident.track)
     phases.commit(step, execution, node, flows, resolved=True)
 
 
@@ -49,8 +57,7 @@ def give_up(step: Step, command: GiveUp) -> None:
     """The execution stays in its scope with no track, and so blocks it (ACT-9)."""
     incident, execution = waiting_incident(step, command.incident, "give_up")
     record(step, incident.id, "give_up")
-    cancellation.cancel_within(step, execution, "an operator gave up on its activity")
-    incidents.move(step, execution, "give_up")
+    move(step, execution, INCIDENT, "give_up", "an operator gave up on its activity")
     tree.disarm(step.state, execution)
 
 
@@ -60,10 +67,9 @@ def cancel(step: Step, command: Cancel) -> None:
         raise RefusedError("the instance is already being compensated")
     record(step, TOP, "cancel_and_compensate" if command.compensate else "cancel")
     if not command.compensate:
-        cancellation.end_instance(step, state.root, "terminate", reason)
+        instances.end_instance(step, state.root, "terminate", reason)
         return
 
-    step.move(INSTANCE, state.instances.touch(state.top), "compensate")
     rows = state.executions.rows
     step.summary.uncompensated = tuple(
         rows[rows[child.id].parent].node
@@ -73,9 +79,9 @@ def cancel(step: Step, command: Cancel) -> None:
     entries = [entry for entry in state.ledger.rows.values() if rows[entry.owner].instance == TOP]
     ledger.pass_up(state, entries, TOP)
     ledger.claim(state, state.root, entries)
-    cancellation.cancel_within(step, state.root, reason)
+    move(step, state.root, INSTANCE, "compensate", reason)
     tree.disarm(state, state.root)
-    step.then(Phase.EXECUTE, state.root)
+    step.schedule(state.root)
 
 
 def waiting_incident(step: Step, name: str, trigger: str) -> tuple[Incident, Execution]:

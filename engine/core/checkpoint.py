@@ -17,12 +17,17 @@ from unstuck.engine.core.resolver import Resolver
 from unstuck.engine.core.state import TABLES, State
 from unstuck.models.records import TOP, Iteration, Report, Track
 from unstuck.models.values import FrozenList, FrozenMap, Value, freeze
+from unstuck.spec import EXECUTION
+from unstuck.spec.execution import Phase
 
 FORMAT = 1
 _SHORT_TEXT = 200
 _FEW_REPORTS = 5
 _SCALARS = frozenset({type(None), bool, int, float})
 _VALUES = "values"
+# The first release stored a phase by its verb.
+_PHASES = {"execute": "executing", "iterate": "iterating", "leave": "leaving"}
+_PHASES |= {phase: phase for phase in EXECUTION.states}
 
 
 class CheckpointError(ValueError):
@@ -79,7 +84,7 @@ class Checkpoint:
             except Exception as error:
                 raise CheckpointError(f"the record {key} cannot be read") from error
         if TOP in state.instances.changed:  # It may have moved to a model with other conditions.
-            state.subscriptions.stir_all()
+            state.subscriptions.mark_all_dirty()
         for identity in state.instances.changed:
             if instance := state.instances.rows.get(identity):
                 state.models[identity] = resolver.process(instance.process, instance.version)
@@ -184,8 +189,9 @@ _converter.register_structure_hook(
 )
 _converter.register_unstructure_hook(FrozenList, _refer)
 _converter.register_structure_hook(FrozenList, _follow)
-_converter.register_unstructure_hook(Track, tuple)
+_converter.register_unstructure_hook(Track, msgspec.structs.astuple)
 _converter.register_structure_hook(Track, lambda data, _: Track(*data))
+_converter.register_structure_hook_func(lambda kind: kind == Phase, lambda name, _: _PHASES[name])
 _converter.register_structure_hook(float, lambda number, _: number + 0)
 _converter.register_unstructure_hook_func(
     _are_reports, lambda reports: _current.get()._refer_to_reports(reports)

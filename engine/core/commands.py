@@ -5,14 +5,22 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from unstuck.engine.core import acts, cancellation, events, incidents, jobs, migration, phases, tree
+from unstuck.engine.core import (
+    acts,
+    events,
+    incidents,
+    instances,
+    jobs,
+    migration,
+    phases,
+)
 from unstuck.engine.core.resolver import Resolver
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import RefusedError, Step
 from unstuck.models import commands
 from unstuck.models.commands import SendMessage, SendSignal, Start
 from unstuck.models.policies import RetryPolicy
-from unstuck.models.records import ANONYMOUS, Origin, Report, Summary
+from unstuck.models.records import ANONYMOUS, TOP, Origin, Report, Summary
 from unstuck.spec import INSTANCE
 from unstuck.spec.lifecycle import ImpossibleStateError
 
@@ -37,7 +45,7 @@ class Tick:
 
 
 @frozen
-class Setback:
+class FailWithPolicy:
     """A failed execution, under the policy of the worker that saw it."""
 
     work: str
@@ -65,7 +73,7 @@ CoreCommand: TypeAlias = (
     | Lock
     | Release
     | Tick
-    | Setback
+    | FailWithPolicy
     | AmendedRetry
 )
 
@@ -84,7 +92,7 @@ def start(command: Start, resolver: Resolver, now: float) -> Step:
     state = State()
     state.summaries.add(Summary())
     step = Step(state, resolver, now)
-    tree.open_instance(step, process, version, command.variables, first)
+    instances.open_instance(step, process, version, command.variables, first)
     _come_to_rest(step)
     return step
 
@@ -93,7 +101,7 @@ def apply(
     state: State, command: CoreCommand, resolver: Resolver, now: float, origin: Origin = ANONYMOUS
 ) -> Step:
     """Apply a command whole, and then what is due by `now`. Or raise `RefusedError`."""
-    if state.top.state in INSTANCE.final:
+    if state.instances.rows[TOP].state in INSTANCE.final:
         raise RefusedError(f"the instance has ended: it is {state.status}")
     step = Step(state, resolver, now, origin)
     try:
@@ -102,16 +110,20 @@ def apply(
     except ImpossibleStateError as error:
         # No incident, since a retry would build on corrupt state (RAISE-5).
         step.fault = f"the engine's state was impossible: {error}"
-        cancellation.end_instance(step, state.root, "fail", step.fault)
-    state.summaries.touch(step.summary)
+        instances.end_instance(step, state.root, "fail", step.fault)
+    state.summaries.changed[TOP] = None
     return step
 
 
 def _come_to_rest(step: Step) -> None:
     state = step.state
     phases.run(step)
-    while (deadline := state.deadlines.first()) and deadline.due <= step.now:
+    while (
+        state.deadlines.rows and (deadline := state.deadlines.first()) and deadline.due <= step.now
+    ):
         state.deadlines.remove(deadline)
+        if (rival := state.deadlines.first()) and rival.due <= step.now:
+            step.concurrent = True
         match deadline.purpose:
             case "event":
                 events.fire_timer(step, deadline)
@@ -142,7 +154,7 @@ def _release(step: Step, command: Release) -> None:
     jobs.offer_again(step, jobs.locked_job(step.state, command.work), "release")
 
 
-def _set_back(step: Step, command: Setback) -> None:
+def _fail_with_policy(step: Step, command: FailWithPolicy) -> None:
     report = Report(step.now, command.message, step.origin, command.outcome_unknown)
     job = jobs.locked_job(step.state, command.work)
     jobs.count_failure(step, job, report, command.policy, command.retryable)
@@ -161,7 +173,7 @@ def _amend_and_retry(step: Step, command: AmendedRetry) -> None:
 _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
     Lock: lambda step, command: jobs.lock(step, command.job),
     Release: _release,
-    Setback: _set_back,
+    FailWithPolicy: _fail_with_policy,
     AmendedRetry: _amend_and_retry,
     Tick: lambda step, command: None,
     commands.Complete: jobs.complete,

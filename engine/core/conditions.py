@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from typing import cast
 
 from unstuck.engine.core import data
-from unstuck.engine.core.step import Failure, Step
+from unstuck.engine.core.step import MAX_WORK, Failure, Step
 from unstuck.models.elements import Catcher, Condition
+from unstuck.models.expressions import Budget, ExpressionError
 from unstuck.models.records import Execution, Subscription
 from unstuck.models.values import FrozenMap, Value, same
 
@@ -25,10 +26,14 @@ def check(step: Step, host: Execution, condition: Condition) -> None:
 
 
 def due(step: Step) -> list[Subscription]:
-    """The subscriptions that are to fire, oldest first."""
+    """The subscriptions that are to fire, oldest first.
+
+    No token waits on a test, so none could carry an incident for it. Those that the step's budget
+    does not reach stay dirty, and the instance's next step tests them.
+    """
     subscriptions = step.state.subscriptions
-    stirred = [subscriptions.rows[identity] for identity in sorted(subscriptions.stirred)]
-    return [each for each in stirred if _is_due(step, each)]
+    dirty = [subscriptions.rows[identity] for identity in sorted(subscriptions.dirty)]
+    return [each for each in dirty if step.spent <= MAX_WORK and _is_due(step, each)]
 
 
 class _Witness(Mapping[str, Value]):
@@ -69,10 +74,12 @@ def _is_due(step: Step, subscription: Subscription) -> bool:
     event = cast(Catcher, state.models[host.instance].by_id[subscription.event])
     condition, chain = cast(Condition, event.trigger), data.frames(state, host)
     witness = _Witness(step, data.visible(chain))
+    budget = Budget()
     try:
-        holds = data.holds(witness, condition.test, witness, "the condition")
-    except Failure:
+        holds = condition.test.evaluate(witness, witness, budget) is True
+    except ExpressionError:
         holds = False
+    step.spent += budget.spent
     watched = FrozenMap({name: witness[name] for name in condition.watches if name in witness})
     if witness.only_names:
         sources = {(frame.id, name) for frame in chain for name in witness.names}

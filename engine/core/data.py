@@ -4,9 +4,9 @@ from typing import TypeAlias
 
 from unstuck.engine.core import limits
 from unstuck.engine.core.state import State
-from unstuck.engine.core.step import Failure, Step
+from unstuck.engine.core.step import NAMES_PER_WORK, Failure, Step
 from unstuck.models.elements import Assignment
-from unstuck.models.expressions import Expression, ExpressionError, Outside
+from unstuck.models.expressions import Budget, Expression, ExpressionError
 from unstuck.models.observation import CauseClass
 from unstuck.models.records import Execution, Iteration, LedgerEntry
 from unstuck.models.values import NO_VARIABLES, FrozenMap, Value, Variables, type_name
@@ -43,7 +43,8 @@ def visible_to(state: State, execution: Execution) -> FrozenMap:
 def write(step: Step, chain: list[Frame], variables: Variables) -> None:
     homeless = dict(variables)
     for frame in chain[:-1]:
-        if held := {name: homeless[name] for name in homeless if name in frame.variables}:
+        if not frame.variables.keys().isdisjoint(homeless):
+            held = {name: homeless[name] for name in homeless if name in frame.variables}
             _update(step, frame, held)
             # What a compensation handler recalls is a copy, so the write goes on to the original.
             if not isinstance(frame, LedgerEntry):
@@ -54,7 +55,7 @@ def write(step: Step, chain: list[Frame], variables: Variables) -> None:
 
 def replace_own(state: State, execution: Execution, variables: FrozenMap) -> None:
     """Give an execution a fresh frame. Unlike a write, that stands if its phase fails."""
-    state.subscriptions.stir(execution.id, (*execution.variables, *variables))
+    state.subscriptions.mark_dirty(execution.id, (*execution.variables, *variables))
     execution.variables = variables
 
 
@@ -85,20 +86,25 @@ def crossing(
 
 
 def evaluate(
-    outside: Outside,
+    step: Step,
     expression: Expression,
     seen: Variables,
     what: str,
     cause_class: CauseClass = "expression",
 ) -> Value:
+    """An expression has a budget of its own, and what it spends counts against the step's too."""
+    step.spend(1 + len(seen) // NAMES_PER_WORK)
+    budget = Budget()
     try:
-        return expression.evaluate(seen, outside)
+        return expression.evaluate(seen, step, budget)
     except ExpressionError as error:
         raise Failure(cause_class, f"{what} failed: {error}") from None
+    finally:
+        step.spent += budget.spent
 
 
-def holds(outside: Outside, condition: Expression, seen: Variables, what: str) -> bool:
-    value = evaluate(outside, condition, seen, what)
+def holds(step: Step, condition: Expression, seen: Variables, what: str) -> bool:
+    value = evaluate(step, condition, seen, what)
     if not isinstance(value, bool):
         raise wrong_type(what, condition, value, "a boolean")
     return value
@@ -126,9 +132,10 @@ def wrong_type(what: str, expression: Expression, value: Value, wanted: str) -> 
 
 
 def _update(step: Step, frame: Frame, variables: dict[str, Value]) -> None:
+    step.spent += len(frame.variables) // NAMES_PER_WORK
     step.undo.append((frame, frame.variables))
     frame.variables = FrozenMap(frame.variables | variables)
-    step.state.subscriptions.stir(frame.id, variables)
+    step.state.subscriptions.mark_dirty(frame.id, variables)
     if isinstance(frame, Execution):
         step.state.executions.touch(frame)
     elif isinstance(frame, Iteration):

@@ -8,7 +8,8 @@ failed track, which is why deadlines stand through incidents and retries (BOUNDA
 from collections.abc import Container, Iterable
 from typing import cast
 
-from unstuck.engine.core import cancellation, conditions, data, incidents, tree
+from unstuck.engine.core import conditions, data, machines, tree
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Failure, Step, instant
 from unstuck.models import times
@@ -21,8 +22,9 @@ from unstuck.models.elements import (
     StartEvent,
     Timer,
 )
-from unstuck.models.records import Deadline, Execution, Phase, Subscription
+from unstuck.models.records import Deadline, Execution, Subscription
 from unstuck.models.values import NO_VARIABLES, FrozenMap
+from unstuck.spec import EXECUTION
 
 
 def arm(step: Step, host: Execution, events: Iterable[Catcher]) -> None:
@@ -52,10 +54,10 @@ def fire(step: Step, host: Execution, event_id: str, payload: FrozenMap = NO_VAR
     state = step.state
     event = state.models[host.instance].by_id[event_id]
     if event.id == host.node:
-        step.finish(host, payload)
+        machines.finish(step, host, payload)
     elif isinstance(event, StartEvent):
         if event.interrupting:
-            cancellation.cancel_within(step, host, f"the event sub-process {event.scope} started")
+            machines.cancel_within(step, host, f"the event sub-process {event.scope} started")
             disarm_event_starts(step, host)
             state.executions.touch(host).interrupted = True
         track = step.new_track(host.track.id or None)
@@ -65,10 +67,12 @@ def fire(step: Step, host: Execution, event_id: str, payload: FrozenMap = NO_VAR
         track = step.new_track(host.track.id)
         if isinstance(event, BoundaryEvent):
             if event.interrupting:
-                cancellation.cancel(step, host, f"the boundary {event.id} fired")
+                machines.cancel(step, host, f"the boundary {event.id} fired")
         else:
             _leave_gateway(step, host, event.id)
-        tree.spawn(step, scope, event.id, track, Phase.LEAVE).results = payload
+        caught = tree.spawn(step, scope, event.id, track)
+        caught.results = payload
+        move(step, caught, EXECUTION, "pass")
 
 
 def fire_timer(step: Step, deadline: Deadline) -> None:
@@ -84,7 +88,9 @@ def fire_timer(step: Step, deadline: Deadline) -> None:
 def deliver(step: Step, subscriptions: Iterable[Subscription], payload: FrozenMap) -> None:
     """Fire each subscription that those before it have not cancelled."""
     state = step.state
-    for subscription in list(subscriptions):
+    due = list(subscriptions)
+    step.concurrent |= len(due) > 1
+    for subscription in due:
         if subscription.id in state.subscriptions.rows:
             host = state.executions.rows[subscription.owner]
             if not _keeps_listening(step, host, subscription.event):
@@ -130,9 +136,8 @@ def _keeps_listening(step: Step, host: Execution, event_id: str) -> bool:
 
 def _leave_gateway(step: Step, gateway: Execution, winner: str) -> None:
     """The first event takes the token, even from an incident (EVENT-5)."""
-    if incidents.held_by(step.state, gateway):
-        cancellation.cancel(step, gateway, f"the event {winner} came first")
+    if step.state.incident_of(gateway):
+        machines.cancel(step, gateway, f"the event {winner} came first")
     else:
-        step.move_track(gateway, "wake")
-        step.move_track(gateway, "complete")
-        tree.remove(step, gateway)
+        machines.finish(step, gateway)
+        move(step, gateway, EXECUTION, "complete")

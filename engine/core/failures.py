@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from unstuck.engine.core import cancellation, data, events, incidents
+from unstuck.engine.core import data, events, incidents, instances, machines
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import (
     BoundaryEvent,
@@ -15,6 +16,7 @@ from unstuck.models.elements import (
 from unstuck.models.observation import Cause
 from unstuck.models.records import TOP, Execution
 from unstuck.models.values import FrozenMap, Value
+from unstuck.spec import TRACK
 
 
 class Catch(NamedTuple):
@@ -26,8 +28,6 @@ class Catch(NamedTuple):
 def fail(step: Step, execution: Execution, failure: Failure, *, error_end: bool = False) -> None:
     """Exactly one of four things happens to a failure (RAISE-3, RAISE-4, CALL-1, RAISE-1)."""
     state = step.state
-    if execution.track.state == "waiting":
-        step.move_track(execution, "wake")
     process = state.models[execution.instance].id
     cause = Cause(process, execution.node, failure.cause_class, failure.message, failure.code)
     job = state.jobs.rows.get(execution.id)
@@ -37,18 +37,18 @@ def fail(step: Step, execution: Execution, failure: Failure, *, error_end: bool 
     if catch is not None and (unreturned := _return_results(step, execution, catch.host.instance)):
         fail(step, execution, unreturned)
     elif catch is not None:
-        step.move_track(execution, "fail")
+        move(step, execution, TRACK, "fail")
         _fail_children(step, execution, catch.host.instance)
         events.fire(step, catch.host, catch.event.id, _error_payload(catch, failure))
     elif execution.instance != TOP:
-        step.move_track(execution, "fail")
+        move(step, execution, TRACK, "fail")
         call, causes = _fail_children(step, execution, TOP)
-        cancellation.cancel_within(step, call, "its instance failed")
-        step.move_track(call, "wake")
+        machines.cancel_within(step, call, "its instance failed")
+        move(step, call, TRACK, "wake")
         incidents.raise_incident(step, call, (*causes, cause), reports, failure.retryable)
     elif error_end:
-        step.move_track(execution, "fail")
-        cancellation.end_instance(step, state.root, "fail", failure.message)
+        move(step, execution, TRACK, "fail")
+        instances.end_instance(step, state.root, "fail", failure.message)
     else:
         incidents.raise_incident(step, execution, (cause,), reports, failure.retryable)
 
@@ -112,7 +112,7 @@ def _fail_children(
     while execution.instance != survivor:
         root = state.executions.rows[execution.instance]
         message = f"the called process {state.models[root.id].id} failed"
-        cancellation.end_instance(step, root, "fail")
+        instances.end_instance(step, root, "fail", "its instance failed")
         execution = state.executions.rows[root.parent]
         caller = state.models[execution.instance].id
         causes.append(Cause(caller, execution.node, "child_failed", message))

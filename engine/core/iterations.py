@@ -9,13 +9,14 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import cast
 
-from unstuck.engine.core import cancellation, data, incidents, limits
+from unstuck.engine.core import data, incidents, limits, machines, tree
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
-from unstuck.engine.core.step import Failure, Step
+from unstuck.engine.core.step import ENTRY_WORK, Failure, Step
 from unstuck.models.elements import Activity, MultiInstance, StandardLoop
-from unstuck.models.records import Execution, Iteration, IterationSet, Phase, Unassessed
+from unstuck.models.records import Execution, Iteration, IterationSet, Unassessed
 from unstuck.models.values import NO_VARIABLES, FrozenList, FrozenMap, Value
-from unstuck.spec import ITERATION
+from unstuck.spec import EXECUTION, ITERATION, TRACK
 
 MAX_ITERATIONS = 250_000
 
@@ -29,7 +30,7 @@ def begin(step: Step, activity: Execution, loop: Loop) -> None:
     else:
         accounts = _size_up(step, activity, loop)
     step.state.iteration_sets.add(accounts)
-    step.then(Phase.ITERATE, activity)
+    move(step, activity, EXECUTION, "iterate")
 
 
 def complete(step: Step, execution: Execution, loop: Loop, *, resolved: bool) -> None:
@@ -40,11 +41,10 @@ def complete(step: Step, execution: Execution, loop: Loop, *, resolved: bool) ->
     state.iteration_sets.touch(state.iteration_sets.rows[activity.id]).completed += 1
     pending = state.unassessed.add(Unassessed(iteration.id, activity.id, collected=resolved))
     if not resolved:
-        step.move(ITERATION, iteration, "complete")
         # Now, before a sibling writes. If it fails, `advance` meets that again and reports it.
         with suppress(Failure):
             _collect(step, activity, loop, pending)
-    step.then(Phase.ITERATE, activity)
+    step.schedule(activity)
 
 
 def advance(step: Step, activity: Execution) -> None:
@@ -56,17 +56,16 @@ def advance(step: Step, activity: Execution) -> None:
     accounts = state.iteration_sets.touch(state.iteration_sets.rows[activity.id])
 
     _assess(step, activity, loop, accounts)
-    if accounts.satisfied:
-        _cancel_the_rest(step, activity)
-    elif not state.executions.of(activity.id):
+    if not accounts.satisfied and not state.executions.of(activity.id):
         for _ in range(_how_many_to_start(step, activity, loop, accounts)):
             _start(step, activity, loop, accounts)
-    incidents.got_through(step, activity, Phase.ITERATE)
+    if activity.incident is not None:
+        incidents.resolve_if_retried(step, activity, "iterating")
 
     if activity.track.state == "running":
-        step.move_track(activity, "wait")
+        move(step, activity, TRACK, "wait")
     if not state.executions.of(activity.id):
-        step.finish(activity, _assembled(state, loop, accounts))
+        machines.finish(step, activity, _assembled(state, loop, accounts))
 
 
 def frames_to_correct(state: State, activity: Execution) -> list[data.Frame]:
@@ -100,7 +99,7 @@ def _how_many_to_start(step: Step, activity: Execution, loop: Loop, accounts: It
     else:
         left = cast(int, accounts.total) - accounts.started
         wanted = min(left, 1) if loop.sequential else left
-    step.count_starts(wanted)
+    step.spend(wanted * ENTRY_WORK)
     return wanted
 
 
@@ -130,7 +129,7 @@ def _start(step: Step, activity: Execution, loop: Loop, accounts: IterationSet) 
     step.state.iterations.add(
         Iteration(execution.id, activity.id, ordinal, ITERATION.initial, FrozenMap(frame))
     )
-    step.then(Phase.ENTER, step.state.executions.add(execution))
+    tree.add(step, execution)
 
 
 def _assess(step: Step, activity: Execution, loop: Loop, accounts: IterationSet) -> None:
@@ -143,6 +142,8 @@ def _assess(step: Step, activity: Execution, loop: Loop, accounts: IterationSet)
         if condition is not None and not accounts.satisfied:
             seen = data.visible(_frames(state, activity, each)) | _counts(accounts)
             accounts.satisfied = data.holds(step, condition, seen, "the completion condition")
+            if accounts.satisfied:
+                _cancel_the_running(step, activity)
         state.unassessed.remove(each)
         state.iterations.touch(state.iterations.rows[each.id]).variables = NO_VARIABLES
 
@@ -156,11 +157,12 @@ def _collect(step: Step, activity: Execution, loop: Loop, pending: Unassessed) -
     state.unassessed.touch(pending).collected = True
 
 
-def _cancel_the_rest(step: Step, activity: Execution) -> None:
-    """The model has decided (ITER-8), but not for an ordinal that was given up (ITER-7)."""
-    for execution in list(step.state.executions.of(activity.id).values()):
-        if step.state.iterations.rows[execution.id].state != "dead_lettered":
-            cancellation.cancel(step, execution, "the completion condition was met")
+def _cancel_the_running(step: Step, activity: Execution) -> None:
+    """The activity still waits for each ordinal that has failed, or was given up (ITER-8)."""
+    state = step.state
+    for iteration in list(state.executions.of(activity.id).values()):
+        if all(each.incident is None for each in (iteration, *state.within(iteration))):
+            machines.cancel(step, iteration, "the completion condition was met")
 
 
 def _assembled(state: State, loop: Loop, accounts: IterationSet) -> FrozenMap:

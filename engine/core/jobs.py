@@ -3,13 +3,14 @@
 from attrs import evolve
 
 from unstuck.engine.core import data, failures
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Failure, RefusedError, Step
 from unstuck.models.commands import Complete, Expire, Fail, Throw
 from unstuck.models.elements import Task
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.records import Deadline, Execution, Job, Report
-from unstuck.spec import JOB
+from unstuck.spec import EXECUTION, JOB
 
 
 def offer(step: Step, execution: Execution, task: Task) -> None:
@@ -23,7 +24,7 @@ def offer(step: Step, execution: Execution, task: Task) -> None:
         executions = data.count(step, task.executions, seen, "the number of executions")
         policy = evolve(policy, retries=max(executions, 1) - 1)
     step.offered.append(state.jobs.add(Job(execution.id, JOB.initial, handler, policy)))
-    step.wait(execution)
+    move(step, execution, EXECUTION, "wait")
 
 
 def offer_again(step: Step, job: Job, trigger: str) -> None:
@@ -33,13 +34,17 @@ def offer_again(step: Step, job: Job, trigger: str) -> None:
 
 
 def lock(step: Step, job_id: int) -> None:
-    """Hand a job out under a new name, which is the only proof of holding it (JOB-3)."""
+    """Hand a job out under a new name, which is the only proof of holding it (JOB-3).
+
+    Nothing follows from a lock, so it may be added to a step that has come to rest.
+    """
     job = step.state.jobs.rows.get(job_id)
-    if job is None or not JOB.allows(job.state, "lock"):
+    if job is None or (job.state, "lock") not in JOB.table:
         raise RefusedError("that job is not on offer")
-    _move(step, job, "lock")
+    execution = step.state.executions.rows[job_id]
+    move(step, execution, JOB, "lock")
     job.work = f"w{job.id}.{step.new_id()}"
-    job.seen = data.visible_to(step.state, step.state.executions.rows[job.id])
+    job.seen = data.visible_to(step.state, execution)
 
 
 def locked_job(state: State, work: str) -> Job:
@@ -52,8 +57,9 @@ def locked_job(state: State, work: str) -> Job:
 
 def complete(step: Step, command: Complete) -> None:
     job = locked_job(step.state, command.work)
-    _move(step, job, "complete")
-    step.finish(step.state.executions.rows[job.id], command.variables)
+    execution = step.state.executions.rows[job.id]
+    job.work, execution.results = None, command.variables
+    move(step, execution, JOB, "complete")
 
 
 def throw(step: Step, command: Throw) -> None:
@@ -110,5 +116,5 @@ def _is_job(step: Step, job: Job) -> bool:
 
 
 def _move(step: Step, job: Job, trigger: str) -> None:
-    step.move(JOB, step.state.jobs.touch(job), trigger)
     job.work = None
+    move(step, step.state.executions.rows[job.id], JOB, trigger)

@@ -12,7 +12,7 @@ from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Failure, RefusedError, Step
 from unstuck.models.elements import Catcher, EventGateway, Node, SubProcess
 from unstuck.models.process import Process
-from unstuck.models.records import TOP, Execution, Phase
+from unstuck.models.records import TOP, Execution
 from unstuck.models.values import FrozenMap
 from unstuck.spec import TRACK
 
@@ -76,7 +76,7 @@ def _move(step: Step, new: Process, version: int) -> None:
     state, old = step.state, step.state.models[TOP]
     state.models[TOP] = new
     state.instances.touch(state.top).version = version
-    state.subscriptions.stir_all()
+    state.subscriptions.mark_all_dirty()
     # Entries into these were not counted. One may have happened, and its work's key is taken.
     now_counted = dict.fromkeys(old.entered_once - new.entered_once, 1)
     for host in list(state.executions.rows.values()):
@@ -84,7 +84,7 @@ def _move(step: Step, new: Process, version: int) -> None:
             continue
         if is_scope := _is_open_scope(state, host):
             state.executions.touch(host).entries = FrozenMap(now_counted | host.entries)
-            step.stirred_scopes.add(host.id)
+            step.dirty_scopes.add(host.id)
         wanted = _events_of(host, new, is_scope and _still_listens(state, host))
         _disarm_obsolete(state, host, old, wanted)
         if _has_armed(state, host):
@@ -127,4 +127,4 @@ def _has_armed(state: State, host: Execution) -> bool:
     if host.incident is None or host.track.state not in TRACK.final:
         return True
     is_dead = state.incidents.rows[host.incident].state == "dead_lettered"
-    return not is_dead and host.phase is not Phase.ENTER
+    return not is_dead and host.phase != "entering"

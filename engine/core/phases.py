@@ -1,4 +1,4 @@
-"""The life of an execution: it enters its node, waits, and leaves.
+"""What an execution does in each of its phases: it enters its node, waits, and leaves.
 
 `run` works through the agenda until the instance is at rest. A phase either gets through or raises
 a `Failure`, in which case its writes are taken back and a retry will repeat that phase.
@@ -13,13 +13,14 @@ from unstuck.engine.core import (
     iterations,
     ledger,
     routing,
-    tree,
 )
 from unstuck.engine.core.elements import BEHAVIOURS, calls, joins, scopes, throwing
-from unstuck.engine.core.step import Failure, Step
+from unstuck.engine.core.machines import move
+from unstuck.engine.core.step import ENTRY_WORK, Failure, Step
 from unstuck.models.elements import Activity, CallActivity, EndEvent, Flow, Node, ThrowEvent
-from unstuck.models.records import Execution, Phase
+from unstuck.models.records import Execution
 from unstuck.models.values import NO_VARIABLES
+from unstuck.spec import EXECUTION, TRACK
 
 
 def enter(step: Step, execution: Execution) -> None:
@@ -28,6 +29,7 @@ def enter(step: Step, execution: Execution) -> None:
     process = state.models[execution.instance]
     node = process.by_id[execution.node]
     if execution.ordinal is None:
+        step.spend(ENTRY_WORK)
         if node.id not in process.entered_once:
             step.count_turn(execution.parent, node.id)
         if execution.opens_scope and (starts := process.event_starts[node.scope]):
@@ -44,26 +46,23 @@ def enter(step: Step, execution: Execution) -> None:
         if behaviour := BEHAVIOURS.get(type(node)):
             behaviour(step, execution, node)
         else:
-            step.then(Phase.LEAVE, execution)
+            move(step, execution, EXECUTION, "pass")
     if execution.incident is not None:
-        incidents.got_through(step, execution, Phase.ENTER)
+        incidents.resolve_if_retried(step, execution, "entering")
 
 
 def leave(step: Step, execution: Execution) -> None:
     """All that can fail comes before the commit (RAISE-13)."""
-    node = step.node(execution)
-    if execution.id in step.state.iteration_sets.rows:
-        data.write(step, data.frames(step.state, execution), execution.results)
+    state = step.state
+    node = state.models[execution.instance].by_id[execution.node]
+    if execution.id in state.iteration_sets.rows:
+        data.write(step, data.frames(state, execution), execution.results)
     elif execution.results or node.outputs or isinstance(node, CallActivity):
         _write_results(step, execution, node)
-    flows = choose_flows(step, execution, node)
+    flows = routing.choose(step, execution, node)
     if execution.incident is not None:
-        incidents.got_through(step, execution, Phase.EXECUTE, Phase.LEAVE)
+        incidents.resolve_if_retried(step, execution, "executing", "leaving")
     commit(step, execution, node, flows)
-
-
-def choose_flows(step: Step, execution: Execution, node: Node) -> list[Flow]:
-    return routing.choose(step, execution, node) if execution.ordinal is None else []
 
 
 def commit(
@@ -78,8 +77,7 @@ def commit(
         if node.compensated_by or state.ledger.rows:
             ledger.record_completion(step, execution, node)
         if node.loop is not None and execution.ordinal is not None:
-            step.move_track(execution, "complete")
-            tree.remove(step, execution)
+            move(step, execution, EXECUTION, "complete")
             iterations.complete(step, execution, node.loop, resolved=resolved)
             return
     if execution.undoes is not None:
@@ -88,33 +86,41 @@ def commit(
 
 
 WORK = {
-    Phase.ENTER: enter,
-    Phase.EXECUTE: scopes.settle,
-    Phase.ITERATE: iterations.advance,
-    Phase.LEAVE: leave,
+    "entering": enter,
+    "executing": scopes.settle,
+    "iterating": iterations.advance,
+    "leaving": leave,
 }
 
 
 def run(step: Step) -> None:
     """Move every token as far as it can go."""
-    agenda, alive = step.agenda, step.state.executions.rows
+    agenda = step.agenda
     while True:
-        while agenda:
-            phase, execution = agenda.popleft()
-            if execution.phase is phase and execution.id in alive:
+        for phase, execution in agenda:  # which grows meanwhile
+            if execution.phase == phase:
+                if agenda[-1][1] is not execution:
+                    step.concurrent = True
                 step.undo.clear()
                 try:
                     WORK[phase](step, execution)
                 except Failure as failure:
-                    data.roll_back(step)
-                    failures.fail(step, execution, failure)
+                    _phase_failed(step, execution, failure)
+        agenda.clear()
         # These two depend on the whole of a scope, so they are looked at when all else rests.
-        if step.stirred_scopes:
+        if step.dirty_scopes:
             joins.open_inclusive_joins(step)
-        if not agenda and step.state.subscriptions.stirred:
+        if not agenda and step.state.subscriptions.dirty:
             events.deliver(step, conditions.due(step), NO_VARIABLES)
         if not agenda:
             return
+
+
+def _phase_failed(step: Step, execution: Execution, failure: Failure) -> None:
+    data.roll_back(step)
+    if execution.track.state == "waiting":  # as an activity's is, between its iterations
+        move(step, execution, TRACK, "wake")
+    failures.fail(step, execution, failure)
 
 
 def _write_results(step: Step, execution: Execution, node: Node) -> None:

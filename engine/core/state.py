@@ -79,6 +79,10 @@ class State:
         state = self.top.state
         return "active" if state == "compensating" else state  # type: ignore[return-value]
 
+    def incident_of(self, execution: Execution) -> records.Incident | None:
+        """Its unclosed incident, or its dead letter."""
+        return None if execution.incident is None else self.incidents.rows[execution.incident]
+
     def lineage(self, execution: Execution) -> Iterator[Execution]:
         """An execution and all that enclose it, innermost first, across calls."""
         yield execution

@@ -1,24 +1,23 @@
-"""One command's work in progress, and then its outcome.
+"""One command's work in progress, and then its outcome."""
 
-Every change of a record's state goes through `Step.move`, and so through a lifecycle's table.
-"""
-
-from collections import deque
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from unstuck.engine.core.resolver import Resolver
 from unstuck.engine.core.state import State
 from unstuck.models.elements import Node
 from unstuck.models.observation import CauseClass
 from unstuck.models.policies import RetryPolicy
-from unstuck.models.records import ANONYMOUS, Execution, Incident, Job, Origin, Phase, Track
+from unstuck.models.records import ANONYMOUS, TOP, Execution, Incident, Instance, Job, Origin, Track
 from unstuck.models.values import NO_VARIABLES, FrozenMap, Value
-from unstuck.spec import TRACK
-from unstuck.spec.lifecycle import Edge, Lifecycle
+from unstuck.spec import EXECUTION, TRACK
+from unstuck.spec.execution import Phase
+from unstuck.spec.lifecycle import Edge
 
-# Far above real use. They turn a model that never waits into an incident (RAISE-16).
+# Far above real use. They turn a step that would go on and on into an incident (RAISE-16).
 MAX_TURNS = 10_000
-MAX_STARTS = 500_000
+MAX_WORK = 6_000_000  # in the steps of an expression: counted and not timed, so that it replays
+ENTRY_WORK = 10  # for each node that is entered, and each iteration that is started
+NAMES_PER_WORK = 32  # for each time that variables are gathered or written
 
 
 class RefusedError(Exception):
@@ -51,73 +50,60 @@ class Sent(NamedTuple):
     variables: FrozenMap = NO_VARIABLES
 
 
-class Stateful(Protocol):
-    state: str
-
-
 class Step:
-    """After `apply`, the lists here say what happened, and `state`'s tables say what changed."""
+    """After `apply`, the lists here say what happened, and `state`'s tables say what changed.
+
+    `trace` has every move in order: the edge, and the instance and the execution that took it.
+    """
+
+    fault: str | None = None
+    concurrent = False  # whether the core chose an order, where another engine may choose otherwise
+    spent = 0
 
     def __init__(
         self, state: State, resolver: Resolver, now: float, origin: Origin = ANONYMOUS
     ) -> None:
         self.state, self.resolver, self.now, self.origin = state, resolver, now, origin
-        self.summary = state.summary
+        self.summary = state.summaries.rows[TOP]
 
+        self.trace: list[tuple[Edge, Instance, Execution]] = []
         self.offered: list[Job] = []  # some may have been cancelled since
         self.facts: list[tuple[str, Incident, CauseClass]] = []
         self.sent: list[Sent] = []
-        self.edges: list[Edge] = []
-        self.entered: list[tuple[str, str]] = []
         self.ended_tracks: list[tuple[Execution, Track]] = []
-        self.fault: str | None = None
 
         # The agenda keeps the stack flat, however long or deep the model is.
-        self.agenda: deque[tuple[Phase, Execution]] = deque()
+        self.agenda: list[tuple[Phase, Execution]] = []
         self.undo: list[tuple[Any, FrozenMap]] = []
-        self.stirred_scopes: set[int] = set()
+        self.dirty_scopes: set[int] = set()
         self._turns: dict[tuple[int, str], int] = {}
-        self._starts = 0
+
+    @property
+    def edges(self) -> list[Edge]:
+        return [edge for edge, _, _ in self.trace if edge.source]
+
+    @property
+    def entered(self) -> list[tuple[str, str]]:
+        """The process and the node of each token's arrival."""
+        return [
+            (instance.process, execution.node)
+            for edge, instance, execution in self.trace
+            if edge is EXECUTION.beginning and execution.node and execution.ordinal is None
+        ]
 
     def new_id(self) -> int:
         self.summary.last_id += 1
         return self.summary.last_id
 
-    def node(self, execution: Execution) -> Node:
-        return self.state.models[execution.instance].by_id[execution.node]
-
-    def then(self, phase: Phase, execution: Execution) -> None:
-        """Put an execution into a phase, and that phase's work on the agenda."""
-        execution.phase = phase
-        self.state.executions.touch(execution)
-        self.agenda.append((phase, execution))
-
-    def move(self, lifecycle: Lifecycle, record: Stateful, trigger: str) -> None:
-        edge = lifecycle.edge(record.state, trigger)
-        record.state = edge.target
-        self.edges.append(edge)
-
     def new_track(self, predecessor: int | None) -> Track:
         return Track(self.new_id(), TRACK.initial, predecessor)
 
-    def move_track(self, execution: Execution, trigger: str) -> None:
-        track = execution.track
-        edge = TRACK.edge(track.state, trigger)
-        execution.track = track = Track(track.id, edge.target, track.predecessor)
-        self.state.executions.touch(execution)
-        self.edges.append(edge)
-        if edge.target in TRACK.final:
-            self.ended_tracks.append((execution, track))
+    def node(self, execution: Execution) -> Node:
+        return self.state.models[execution.instance].by_id[execution.node]
 
-    def wait(self, execution: Execution) -> None:
-        execution.phase = Phase.EXECUTE
-        self.move_track(execution, "wait")
-
-    def finish(self, execution: Execution, results: FrozenMap = NO_VARIABLES) -> None:
-        """What an execution waited for has come, and it can leave."""
-        self.move_track(execution, "wake")
-        execution.results = results
-        self.then(Phase.LEAVE, execution)
+    def schedule(self, execution: Execution) -> None:
+        """Have a scope or an iterated activity look at what it waits for."""
+        self.agenda.append((execution.phase, execution))
 
     def retry_time(self, policy: RetryPolicy, failures: int) -> float | None:
         wait = policy.wait_after(failures)
@@ -131,11 +117,12 @@ class Step:
             problem = f"the model came here more than {MAX_TURNS:,} times without waiting"
             raise Failure("expression", problem, retryable=False)
 
-    def count_starts(self, count: int) -> None:
-        if self._starts + count > MAX_STARTS:
-            problem = f"one step would start more than {MAX_STARTS:,} iterations and calls"
+    def spend(self, work: int) -> None:
+        """Work that would pass the step's budget is not begun."""
+        if self.spent + work > MAX_WORK:
+            problem = f"one step would take more than {MAX_WORK:,} units of work without waiting"
             raise Failure("expression", problem, retryable=False)
-        self._starts += count
+        self.spent += work
 
     def call(self, name: str, arguments: tuple[Value, ...]) -> Value:
         """With `now`, this makes a step an expression's `Outside`."""

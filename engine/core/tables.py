@@ -133,17 +133,17 @@ class Deadlines(OwnedTable[Deadline]):
 class Subscriptions(OwnedTable[Subscription]):
     """Subscriptions that can also be found by what they wait for.
 
-    A condition is `stirred`, and so due a test, until it has settled on the variables that decide
+    A condition is `dirty`, and so due a test, until it has settled on the variables that decide
     it. That is not stored: to test one too often does no harm.
     """
 
-    __slots__ = ("_awaiting", "_sources", "stirred")
+    __slots__ = ("_awaiting", "_sources", "dirty")
 
     def __init__(self) -> None:
         super().__init__()
         self._awaiting: dict[Hashable, dict[int, Subscription]] = {}
         self._sources: dict[int, set[Source]] = {}
-        self.stirred: set[int] = set()
+        self.dirty: set[int] = set()
 
     def awaiting(self, *topic: str | None) -> Mapping[int, Subscription]:
         """Those of a kind and a name, and of a key if one is given, oldest first."""
@@ -152,28 +152,28 @@ class Subscriptions(OwnedTable[Subscription]):
     def add(self, record: Subscription) -> Subscription:
         self._list(record, _topics(record))
         if record.kind == "condition":
-            self.stirred.add(record.id)
+            self.dirty.add(record.id)
         return super().add(record)
 
     def remove(self, record: Subscription) -> None:
         self._unlist(record, [*_topics(record), *self._sources.pop(record.id, ())])
-        self.stirred.discard(record.id)
+        self.dirty.discard(record.id)
         super().remove(record)
 
     def settle(self, condition: Subscription, sources: set[Source]) -> None:
         self._unlist(condition, self._sources.get(condition.id, ()))
         self._list(condition, sources)
         self._sources[condition.id] = sources
-        self.stirred.remove(condition.id)
+        self.dirty.remove(condition.id)
 
-    def stir(self, frame: int, names: Iterable[str]) -> None:
+    def mark_dirty(self, frame: int, names: Iterable[str]) -> None:
         """These variables of a frame have been written."""
         if self._sources:
             for name in names:
-                self.stirred.update(self._awaiting.get((frame, name), ()))
+                self.dirty.update(self._awaiting.get((frame, name), ()))
 
-    def stir_all(self) -> None:
-        self.stirred.update(self._sources)
+    def mark_all_dirty(self) -> None:
+        self.dirty.update(self._sources)
 
     def _list(self, record: Subscription, topics: Iterable[Hashable]) -> None:
         for topic in topics:

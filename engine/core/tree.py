@@ -5,28 +5,27 @@ from collections.abc import Iterable
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Step
 from unstuck.models.elements import Node
-from unstuck.models.process import Process
-from unstuck.models.records import Execution, Instance, Phase, Track
+from unstuck.models.records import Execution, Track
 from unstuck.models.values import NO_VARIABLES, FrozenMap
-from unstuck.spec import INSTANCE
-
-# A root scope holds no token, so its track is one that has already ended.
-_NO_TRACK = Track(0, "completed")
+from unstuck.spec import EXECUTION
 
 
-def spawn(
-    step: Step, scope: Execution, node: str, track: Track, phase: Phase = Phase.ENTER
-) -> Execution:
+def add(step: Step, execution: Execution) -> Execution:
+    """A new execution begins, and is due to enter its node."""
+    instance = step.state.instances.rows[execution.instance]
+    step.trace.append((EXECUTION.beginning, instance, execution))
+    step.agenda.append(("entering", execution))
+    return step.state.executions.add(execution)
+
+
+def spawn(step: Step, scope: Execution, node: str, track: Track) -> Execution:
     """A token arrives at a node."""
-    process = step.state.models[scope.instance]
     execution = Execution(step.new_id(), scope.instance, scope.id, node, track)
-    if node not in process.entered_once or node in scope.entries:
+    if node not in step.state.models[scope.instance].entered_once or node in scope.entries:
         execution.entry = scope.entries.get(node, 0)  # type: ignore[assignment]
         scope.entries = FrozenMap(scope.entries | {node: execution.entry + 1})
         step.state.executions.touch(scope)
-    step.entered.append((process.id, node))
-    step.then(phase, step.state.executions.add(execution))
-    return execution
+    return add(step, execution)
 
 
 def open_scope(
@@ -36,23 +35,6 @@ def open_scope(
         execution = spawn(step, scope, node.id, step.new_track(scope.track.id or None))
         execution.opens_scope = position == 0
         execution.results = payload
-
-
-def open_instance(
-    step: Step,
-    process: Process,
-    version: int,
-    variables: FrozenMap,
-    first: Iterable[Node],
-    call: Execution | None = None,
-) -> None:
-    state, identity = step.state, step.new_id()
-    depth = state.instances.rows[call.instance].depth + 1 if call else 0
-    state.instances.add(Instance(identity, process.id, version, INSTANCE.initial, depth))
-    state.models[identity] = process
-    root = Execution(identity, identity, call.id if call else 0, "", _NO_TRACK, Phase.EXECUTE)
-    root.variables = variables
-    open_scope(step, state.executions.add(root), first)
 
 
 def remove(step: Step, execution: Execution) -> None:
@@ -68,7 +50,7 @@ def remove(step: Step, execution: Execution) -> None:
         state.iterations.remove_all_of(identity)
         state.unassessed.remove_all_of(identity)
     if state.arrivals.rows:
-        step.stirred_scopes.add(execution.parent)
+        step.dirty_scopes.add(execution.parent)
         if arrival := state.arrivals.rows.get(identity):
             state.arrivals.remove(arrival)
     if not execution.node:
@@ -99,15 +81,15 @@ def position(state: State, execution: Execution) -> tuple[tuple[int, ...], tuple
 
 def structural_key(state: State, execution: Execution) -> str:
     """Names a piece of work by its place, so that it is the same in a retried call's new child."""
-    parts = []
-    for each in state.lineage(execution):
-        if each.generation:
-            parts.append(f"~{each.generation}")
-        if each.undoes is not None:
-            parts.append(f"{state.ledger.rows[each.undoes].key}/undo")
-            break
-        if each.ordinal is not None:
-            parts.append(f"[{each.ordinal}]")
-        elif each.node:
-            parts.append(f"/{each.node}#{each.entry}")
-    return "".join(parts[::-1])
+    key, rows = "", state.executions.rows
+    while execution.parent:
+        if execution.generation:
+            key = f"~{execution.generation}{key}"
+        if execution.undoes is not None:
+            return f"{state.ledger.rows[execution.undoes].key}/undo{key}"
+        if execution.ordinal is not None:
+            key = f"[{execution.ordinal}]{key}"
+        elif execution.node:
+            key = f"/{execution.node}#{execution.entry}{key}"
+        execution = rows[execution.parent]
+    return key

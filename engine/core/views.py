@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unstuck.engine.core import incidents, tree
+from unstuck.engine.core import tree
 from unstuck.engine.core.state import State
 from unstuck.models.observation import (
     ActView,
@@ -126,7 +126,7 @@ def cause_text(causes: tuple[Cause, ...]) -> str:
 
 
 def _token_state(state: State, execution: Execution) -> TokenState | None:
-    if held := incidents.held_by(state, execution):
+    if held := state.incident_of(execution):
         return None if held.state == "dead_lettered" else "incident"
     return "waiting" if execution.node else None
 

@@ -87,13 +87,13 @@ def raised(assignment: Assignment, error: BaseException, worker: str, duration: 
         return Outcome(assignment, throw, "thrown", duration, True, origin)
     retryable = not isinstance(error, DoNotRetry) and rules.merged.retries(error)
     policy = rules.job_policy(assignment.record.policy)
-    setback = core.Setback(assignment.work, message_of(error), policy, retryable)
+    setback = core.FailWithPolicy(assignment.work, message_of(error), policy, retryable)
     return Outcome(assignment, setback, "failed", duration, False if retryable else None, origin)
 
 
 def timed_out(assignment: Assignment, worker: str) -> Outcome:
     rules, seconds = assignment.rules, assignment.timeout
-    setback = core.Setback(
+    setback = core.FailWithPolicy(
         assignment.work,
         f"outcome unknown: the handler timed out after {seconds:g} s",
         rules.job_policy(assignment.record.policy),
@@ -118,7 +118,7 @@ def lapsed(
     policy = _lapse_policy(job, assignment.rules)
     if then == "retry":
         policy = evolve(policy, retries=max(policy.retries, len(job.failures) + 1))
-    setback = core.Setback(
+    setback = core.FailWithPolicy(
         assignment.work,
         "outcome unknown: its worker died, or lost its lock",
         NO_RETRY if then == "exhaust" else policy,

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 
-from unstuck.engine.core import Setback, Step
+from unstuck.engine.core import FailWithPolicy, Step
 from unstuck.engine.runtime.assignments import Outcome
 from unstuck.engine.runtime.names import incident_id
 from unstuck.engine.runtime.records import Fact, IncidentFact, InstanceFact, WorkFact
@@ -62,7 +62,7 @@ def work_fact(step: Step, outcome: Outcome, worker: str) -> WorkFact:
     assert outcome.action is not None
     job, command, retries_left, backoff = outcome.assignment.job, outcome.command, 0, None
     record = step.state.jobs.rows.get(outcome.assignment.record.id)
-    if isinstance(command, Setback) and record is not None and record.failures:
+    if isinstance(command, FailWithPolicy) and record is not None and record.failures:
         retries_left = command.policy.retries + 1 - len(record.failures)
         waits = step.state.deadlines.of(record.id).values()
         backoff = next((each.due - step.now for each in waits if each.purpose == "back_off"), 0)

@@ -14,7 +14,7 @@ from unstuck.models.scenario import Scenario, Step, all_scenarios
 from unstuck.models.scenario.selectors import target_of
 from unstuck.spec import LIFECYCLES
 from unstuck.spec.clauses import CLAUSES, SECTIONS
-from unstuck.spec.couplings import COUPLINGS
+from unstuck.spec.couplings import COUPLINGS, Coupling
 from unstuck.spec.lifecycle import Lifecycle
 
 FORMAT = 1
@@ -30,7 +30,7 @@ def exported() -> dict[str, Any]:
         },
         "lifecycles.json": {
             "lifecycles": [_lifecycle(each) for each in LIFECYCLES.values()],
-            "couplings": [each._asdict() for each in COUPLINGS],
+            "couplings": [_coupling(each) for each in COUPLINGS],
         },
         "capabilities.json": {"capabilities": CAPABILITIES, "fields": FIELDS},
         "scenarios.json": {"scenarios": [_scenario(each) for each in all_scenarios()]},
@@ -47,6 +47,17 @@ def _lifecycle(lifecycle: Lifecycle) -> dict[str, Any]:
         "final": sorted(lifecycle.final),
         "states": lifecycle.states,
         "edges": [edge._asdict() for edge in lifecycle.edges],
+    }
+
+
+def _coupling(row: Coupling) -> dict[str, Any]:
+    return {
+        "name": row.name,
+        "cause": (row.on[0].name, row.on[1]),
+        "effect": (row.then[0].name, row.then[1]),
+        "clause": row.clause,
+        "when": row.guard,
+        "within": row.within,
     }
 
 

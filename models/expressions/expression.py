@@ -25,11 +25,16 @@ class Expression:
     text: str = field(eq=False)
     tree: Tree = field(repr=False)
 
-    def evaluate(self, variables: Mapping[str, Value], outside: Outside = NOTHING_OUTSIDE) -> Value:
+    def evaluate(
+        self,
+        variables: Mapping[str, Value],
+        outside: Outside = NOTHING_OUTSIDE,
+        budget: Budget | None = None,
+    ) -> Value:
         """The value, frozen. Dates and durations leave as ISO 8601 text."""
         if isinstance(self.tree, Literal):
             return self.tree.value
-        budget = Budget()
+        budget = budget or Budget()
         try:
             value: Value = self._code(Scope(variables, outside, budget))
         except ExpressionError as error:

@@ -26,10 +26,10 @@ def test_all_lifecycles_draw_exactly_the_declared_edges(form, edge):
 @pytest.mark.parametrize("form", ["mermaid", "dot"])
 def test_the_couplings_draw_every_rule(form):
     drawn = re.findall(
-        r"(\w+) ⇒ (\w+)",
+        r"(\w+)(?: \[(\w+)\])? ⇒ (\w+)",
         unstuck("diagram", "couplings", "--format", form).stdout.replace("\\n", " "),
     )
-    assert sorted(drawn) == sorted((each.cause[1], each.effect[1]) for each in COUPLINGS)
+    assert sorted(drawn) == sorted((each.on[1], each.guard, each.then[1]) for each in COUPLINGS)
 
 
 def test_an_unknown_name_lists_the_known_ones():

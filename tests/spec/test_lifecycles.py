@@ -5,9 +5,9 @@ from transitions import MachineError
 
 from unstuck.spec import EDGES, INCIDENT, LIFECYCLES
 from unstuck.spec.clauses import CLAUSES
-from unstuck.spec.couplings import BEGIN, COUPLINGS
+from unstuck.spec.couplings import COUPLINGS
 from unstuck.spec.incident import FACTS
-from unstuck.spec.lifecycle import ImpossibleStateError, Lifecycle
+from unstuck.spec.lifecycle import BEGIN, ImpossibleStateError, Lifecycle
 
 each_lifecycle = pytest.mark.parametrize("lifecycle", LIFECYCLES.values(), ids=LIFECYCLES)
 
@@ -21,9 +21,9 @@ def test_the_table_and_the_live_machine_agree_on_every_pair(lifecycle):
             machine.trigger(trigger)
         except MachineError:
             with pytest.raises(ImpossibleStateError):
-                lifecycle.edge(state, trigger)
+                lifecycle.table[state, trigger]
         else:
-            assert lifecycle.edge(state, trigger).target == machine.state
+            assert lifecycle.table[state, trigger].target == machine.state
 
 
 @each_lifecycle
@@ -45,7 +45,7 @@ def test_a_clause_licenses_every_edge_and_coupling():
 def test_couplings_name_real_triggers():
     triggers = {(edge.lifecycle, edge.trigger) for edge in EDGES}
     triggers |= {(name, BEGIN) for name in LIFECYCLES}
-    assert {end for each in COUPLINGS for end in (each.cause, each.effect)} <= triggers
+    assert {(end[0].name, end[1]) for row in COUPLINGS for end in (row.on, row.then)} <= triggers
     assert len({each.name for each in COUPLINGS}) == len(COUPLINGS)
 
 

@@ -1,9 +1,12 @@
 """What several wrong engines have in common."""
 
-from unstuck.engine.core import acts, cancellation, incidents, jobs, tree
+from functools import partial
+
+from unstuck.engine.core import acts, jobs, machines, tree
 from unstuck.engine.core.checkpoint import Checkpoint
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import RefusedError
-from unstuck.models.records import Phase
+from unstuck.spec import TRACK
 from wrong_engines.patching import Patch, instead_of, notes, reference
 
 
@@ -12,26 +15,45 @@ def stall(step, execution):
     if job := step.state.jobs.rows.get(execution.id):
         step.state.jobs.remove(job)
     if execution.track.state == "running":
-        step.wait(execution)
+        move(step, execution, TRACK, "wait")
+    execution.phase = "executing"
 
 
 def forget(step, execution):
     """Lose sight of an execution, whose incident stays as it is."""
     execution.incident = None
-    cancellation.cancel(step, execution, "it was forgotten")
+    machines.cancel(step, execution, "it was forgotten")
 
 
 def start_over(step, execution):
     """Enter a node again, and drop all that had been done within it."""
     state = step.state
-    cancellation.cancel_within(step, execution, "it was started over")
+    machines.cancel_within(step, execution, "it was started over")
     if accounts := state.iteration_sets.rows.get(execution.id):
         state.iteration_sets.remove(accounts)
         state.iterations.remove_all_of(execution.id)
         state.unassessed.remove_all_of(execution.id)
     if execution.track.state == "waiting":
-        step.move_track(execution, "wake")
-    step.then(Phase.ENTER, execution)
+        move(step, execution, TRACK, "wake")
+    execution.phase = "entering"
+    step.schedule(execution)
+
+
+def instead_of_move(lifecycle, trigger):
+    """A patch for one trigger: it gets `take`, which makes the move, `step`, `execution`, `why`."""
+
+    def patch(alter):
+        def replacement(move, step, execution, machine, fired, why=""):
+            take = partial(move, step, execution, machine, fired, why)
+            if machine is lifecycle and fired == trigger:
+                alter(take, step, execution, why)
+            else:
+                take()
+
+        replacement.__name__, replacement.__doc__ = alter.__name__, alter.__doc__
+        return Patch(move, replacement)
+
+    return patch
 
 
 def parent_of(step, execution):
@@ -39,7 +61,7 @@ def parent_of(step, execution):
 
 
 def waits_on_incident(step, execution):
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     return incident is not None and incident.state in ("open", "retry_scheduled")
 
 

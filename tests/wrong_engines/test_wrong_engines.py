@@ -63,4 +63,4 @@ def test_a_patch_is_taken_off_even_when_it_raises():
 
 def test_a_patch_whose_target_the_engine_does_not_hold_fails_loudly():
     with pytest.raises(LookupError, match="holds no reference"):
-        Engine(instead_of(partial(incidents.move))(print))
+        Engine(instead_of(partial(incidents.start_retry))(print))

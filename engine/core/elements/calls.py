@@ -2,11 +2,13 @@
 
 from typing import cast
 
-from unstuck.engine.core import data, tree
+from unstuck.engine.core import data, instances, machines
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import CallActivity
 from unstuck.models.records import Execution
 from unstuck.models.values import FrozenMap
+from unstuck.spec import EXECUTION
 
 MAX_CALL_DEPTH = 200
 
@@ -19,17 +21,16 @@ def start(step: Step, execution: Execution, call: CallActivity) -> None:
     if step.state.instances.rows[execution.instance].depth >= MAX_CALL_DEPTH:
         problem = f"calls nest more than {MAX_CALL_DEPTH} deep"
         raise Failure("child_failed", problem, retryable=False)
-    step.count_starts(1)
     child = step.resolver.process(callee, version)
-    step.wait(execution)
-    tree.open_instance(step, child, version, variables, child.first_nodes[None], execution)
+    move(step, execution, EXECUTION, "wait")
+    instances.open_instance(step, child, version, variables, child.first_nodes[None], execution)
 
 
 def return_from(step: Step, root: Execution) -> None:
     """An instance has succeeded. If it is a child, its call can leave."""
     if root.parent:
-        tree.remove(step, root)
-        step.finish(step.state.executions.rows[root.parent], root.variables)
+        move(step, root, EXECUTION, "close_root")
+        machines.finish(step, step.state.executions.rows[root.parent], root.variables)
 
 
 def returned(step: Step, call: CallActivity, child: FrozenMap) -> FrozenMap:

@@ -2,24 +2,25 @@
 
 from collections.abc import Container
 
-from unstuck.engine.core import tree
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Step
 from unstuck.models.elements import InclusiveGateway, ParallelGateway
-from unstuck.models.records import Arrival, Execution, Phase
+from unstuck.models.records import Arrival, Execution
+from unstuck.spec import EXECUTION
 
 
 def arrive(step: Step, execution: Execution, gateway: ParallelGateway | InclusiveGateway) -> None:
     state = step.state
     incoming = state.models[execution.instance].incoming[gateway.id]
     if len(incoming) <= 1:
-        step.then(Phase.LEAVE, execution)
+        move(step, execution, EXECUTION, "pass")
         return
-    step.wait(execution)
+    move(step, execution, EXECUTION, "wait")
     state.arrivals.add(Arrival(execution.id, execution.parent, gateway.id, execution.flow))
     flows = state.arrivals.by_scope[execution.parent][gateway.id]
     if isinstance(gateway, InclusiveGateway):
-        step.stirred_scopes.add(execution.parent)
+        step.dirty_scopes.add(execution.parent)
     elif len(flows) == len(incoming):
         _merge(step, flows)
 
@@ -27,8 +28,8 @@ def arrive(step: Step, execution: Execution, gateway: ParallelGateway | Inclusiv
 def open_inclusive_joins(step: Step) -> None:
     """Open those that wait for nothing more, in the scopes where a token has moved."""
     state = step.state
-    stirred, step.stirred_scopes = step.stirred_scopes, set()
-    for scope_id in sorted(state.arrivals.by_scope.keys() & stirred):
+    dirty, step.dirty_scopes = step.dirty_scopes, set()
+    for scope_id in sorted(state.arrivals.by_scope.keys() & dirty):
         scope, waiting = state.executions.rows[scope_id], state.arrivals.by_scope[scope_id]
         ranks = state.models[scope.instance].inclusive_joins[scope.node or None]
         for gateway in sorted(ranks.keys() & waiting.keys(), key=ranks.__getitem__):
@@ -52,11 +53,8 @@ def _more_may_come(
 def _merge(step: Step, flows: dict[str | None, set[int]]) -> None:
     """The tracks of the first token on each flow end. A new one leaves in the last one's place."""
     tokens = [step.state.executions.rows[each] for each in sorted(map(min, flows.values()))]
-    for token in tokens:
-        step.move_track(token, "merge")
     *others, last = tokens
     for token in others:
-        tree.remove(step, token)
+        move(step, token, EXECUTION, "merge")
     step.state.arrivals.remove(step.state.arrivals.rows[last.id])
-    last.track = step.new_track(last.track.id)
-    step.then(Phase.LEAVE, last)
+    move(step, last, EXECUTION, "join")

@@ -2,6 +2,7 @@
 
 from unstuck.engine.core import data, events, failures, ledger, routing, tree
 from unstuck.engine.core.elements import scopes
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Sent, Step
 from unstuck.models.elements import (
     Compensate,
@@ -16,8 +17,9 @@ from unstuck.models.elements import (
     Terminate,
     ThrowEvent,
 )
-from unstuck.models.records import Execution, Phase
+from unstuck.models.records import Execution
 from unstuck.models.values import FrozenMap
+from unstuck.spec import EXECUTION
 
 
 def start(step: Step, execution: Execution, node: ThrowEvent | EndEvent) -> None:
@@ -36,7 +38,8 @@ def start(step: Step, execution: Execution, node: ThrowEvent | EndEvent) -> None
             step.sent.append(Sent("signal", topic, None, execution.variables))
             listeners = step.state.subscriptions.awaiting("signal", topic)
             events.deliver(step, listeners.values(), execution.variables)
-    step.then(Phase.LEAVE, execution)
+    if execution.phase != "cancelled":  # by its own signal
+        move(step, execution, EXECUTION, "pass")
 
 
 def depart(
@@ -52,16 +55,15 @@ def depart(
             error = Failure("uncaught_error", message, code=code or "")
             failures.fail(step, execution, error, error_end=True)
         case Terminate():
-            step.move_track(execution, "complete")
-            tree.remove(step, execution)
+            move(step, execution, EXECUTION, "complete")
             scopes.terminate(step, scope, f"the terminate end {node.id} was reached")
         case Link(name):
             target = step.state.models[scope.instance].link_targets[node.scope, name]
-            tree.remove(step, execution)
+            move(step, execution, EXECUTION, "go_on")
             tree.spawn(step, scope, target.id, execution.track)
         case Escalation(code):
             _escalate(step, execution, code or "")
-            if execution.id in step.state.executions.rows:
+            if execution.phase != "cancelled":
                 routing.take(step, execution, flows)
         case _:
             routing.take(step, execution, flows)
@@ -86,5 +88,5 @@ def _start_sweep(step: Step, thrower: Execution, activity: str | None) -> None:
             entry for entry in entries if activity in (entry.node, *process.enclosing(entry.node))
         ]
     ledger.claim(state, thrower, entries)
-    step.wait(thrower)
-    step.then(Phase.EXECUTE, thrower)
+    move(step, thrower, EXECUTION, "wait")
+    step.schedule(thrower)

@@ -60,7 +60,7 @@ def test_the_drawn_edges_and_couplings_are_the_declared_ones(site):
     page = html.parse(site / "lifecycles.html")
     assert sorted(page.xpath("//@data-edge")) == sorted(map(edge_id, EDGES))
     drawn = [tuple(row.xpath("text/text()")) for row in page.xpath("//a[@class='coupling']")]
-    assert drawn == [(each.cause[1], each.effect[1]) for each in COUPLINGS]
+    assert drawn == [(each.on[1], each.then[1]) for each in COUPLINGS]
 
 
 def test_each_edge_links_to_a_step_that_takes_it(site):

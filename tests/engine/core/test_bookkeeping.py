@@ -3,7 +3,13 @@
 import pytest
 
 from support.core import Run, begun
-from unstuck.engine.core import AmendedRetry, Release, Setback, Tick, tree
+from unstuck.engine.core import (
+    AmendedRetry,
+    FailWithPolicy,
+    Release,
+    Tick,
+    tree,
+)
 from unstuck.engine.core.step import Sent
 from unstuck.models.builder import message, repeat, retry_after, signal
 from unstuck.models.commands import Cancel, Complete, Expire, Fail, GiveUp, Resolve, Retry, Throw
@@ -32,7 +38,7 @@ def acts(run):
         (lambda work: Throw(work, "E1", "declined"), "declined", False),
         (Expire, "its lock ran out", True),
         (
-            lambda work: Setback(work, "timed out", NO_RETRY, outcome_unknown=True),
+            lambda work: FailWithPolicy(work, "timed out", NO_RETRY, outcome_unknown=True),
             "timed out",
             True,
         ),
@@ -71,7 +77,7 @@ def test_a_failure_before_any_work_has_no_reports():
 @pytest.mark.parametrize(("retryable", "incidents"), [(True, 0), (False, 1)])
 def test_a_setback_counts_against_the_workers_policy(retryable, incidents):
     run = Run(begun().job("a", policy=NO_RETRY).build())
-    run.apply(Setback(run.work("a"), "down", retry_after(5), retryable))
+    run.apply(FailWithPolicy(run.work("a"), "down", retry_after(5), retryable))
     assert len(run.incidents) == incidents
 
 

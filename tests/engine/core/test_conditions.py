@@ -3,12 +3,12 @@
 import pytest
 
 from support.core import Run, begun
-from unstuck.engine.core import AmendedRetry, Library, Tick, conditions, data, views
+from unstuck.engine.core import AmendedRetry, Library, Tick, conditions, views
 from unstuck.engine.core.checkpoint import Checkpoint
 from unstuck.models.builder import condition, for_each, repeat
 from unstuck.models.commands import Complete, Fail, Retry
 from unstuck.models.elements import Condition
-from unstuck.models.expressions import literal
+from unstuck.models.expressions import Expression, literal
 from unstuck.models.values import freeze
 
 
@@ -21,8 +21,10 @@ def guarded(test, **options):
 @pytest.fixture
 def tested(monkeypatch):
     """The conditions evaluated so far."""
-    found, holds = [], data.holds
-    monkeypatch.setattr(data, "holds", lambda *given: found.append(given[1]) or holds(*given))
+    found, evaluate = [], Expression.evaluate
+    monkeypatch.setattr(
+        Expression, "evaluate", lambda *given: found.append(given[0]) or evaluate(*given)
+    )
     return found
 
 

@@ -181,39 +181,16 @@ def test_a_loop_has_its_maximum_or_one_pass_where_no_condition_says_more(loop, p
     assert Run(model.build(), variables={"n": 0}).state.root.variables == {"n": passes}
 
 
-@pytest.mark.parametrize(
-    ("limit", "model", "cause"),
-    [
-        (
-            "MAX_TURNS",
-            lambda n: begun().pass_through(
-                "a", loop=StandardLoop(maximum=n), incident_policy=retry_after(1)
-            ),
-            "the model came here more than 3 times without waiting",
-        ),
-        (
-            "MAX_STARTS",
-            lambda n: (
-                begun()
-                .task("b", loop=repeat(1))
-                .at("start")
-                .task("a", loop=repeat(n - 1), incident_policy=retry_after(1))
-            ),
-            "one step would start more than 3 iterations and calls",
-        ),
-    ],
-)
-def test_a_limit_is_exact_and_no_policy_retries_past_it(monkeypatch, limit, model, cause):
-    monkeypatch.setattr(step, limit, 3)
-    assert Run(model(3).build()).incidents == []
-    [incident] = Run(model(4).build()).incidents
-    assert (incident.state, incident.cause_class, incident.cause) == ("open", "expression", cause)
+def test_the_limit_on_turns_is_exact_and_no_policy_retries_past_it(monkeypatch):
+    def model(passes):
+        loop = StandardLoop(maximum=passes)
+        return begun().pass_through("a", loop=loop, incident_policy=retry_after(1)).build()
 
-
-def test_each_call_counts_as_one_start(monkeypatch):
-    monkeypatch.setattr(step, "MAX_STARTS", 2)
-    model = begun().call("a", "q").call("b", "q").call("c", "q")
-    assert [each.node for each in Run(model.build(), begun("q").end().build()).incidents] == ["c"]
+    monkeypatch.setattr(step, "MAX_TURNS", 3)
+    assert Run(model(3)).incidents == []
+    [incident] = Run(model(4)).incidents
+    assert (incident.state, incident.cause_class) == ("open", "expression")
+    assert incident.cause == "the model came here more than 3 times without waiting"
 
 
 def test_calls_that_nest_too_deep_are_not_retried(monkeypatch):

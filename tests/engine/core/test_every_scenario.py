@@ -6,10 +6,8 @@ from support.altered import Altered
 from unstuck.engine.core.checkpoint import Checkpoint
 from unstuck.engine.core.state import TABLES
 from unstuck.invariants.scripted import play
-from unstuck.models.commands import Corrupt, Restart, Start
-from unstuck.models.records import Phase
+from unstuck.models.commands import Restart, Start
 from unstuck.models.scenario import all_scenarios
-from unstuck.spec.couplings import BEGIN, COUPLINGS
 
 # The RAISE-16 ones spin for 10,000 turns.
 SCENARIOS = [each for each in all_scenarios() if "RAISE-16" not in each.clauses]
@@ -62,29 +60,6 @@ def test_the_reported_changes_alone_rebuild_every_field_of_every_record():
     assert declared - exercised == {("summaries", "id"), ("executions", "generation")}
 
 
-def test_the_engine_keeps_to_every_coupling():
-    met, known_tracks = set(), set()
-
-    def compare(engine, command, observation):
-        taken = {(edge.lifecycle, edge.trigger) for edge in engine.edges}
-        raised = {fact.incident for fact in observation.facts if fact.action == "raised"}
-        if any(each.id in raised and each.attempts == 1 for each in observation.incidents):
-            taken.add(("incident", BEGIN))
-        if isinstance(command, Start):
-            known_tracks.clear()
-        if {track.id for track in observation.tracks} - known_tracks:
-            taken.add(("track", BEGIN))
-        known_tracks.update(track.id for track in observation.tracks)
-        for rule in COUPLINGS:
-            if rule.cause in taken and rule.effect in taken:
-                met.add(rule)
-            elif rule.cause in taken and not isinstance(command, Corrupt):
-                assert rule.when, f"{rule.name} always holds, and did not after {command}"
-
-    after_each_command(compare, SCENARIOS)
-    assert met == set(COUPLINGS)
-
-
 def test_no_record_outlives_what_it_hangs_on():
     def look(engine, command, observation):
         state = engine.state
@@ -97,6 +72,6 @@ def test_no_record_outlives_what_it_hangs_on():
         assert state.models.keys() == state.instances.rows.keys()
         for execution in state.executions.rows.values():
             if execution.parent:
-                assert state.executions.rows[execution.parent].phase is not Phase.ENTER
+                assert state.executions.rows[execution.parent].phase != "entering"
 
     after_each_command(look, SCENARIOS)

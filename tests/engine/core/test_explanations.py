@@ -251,11 +251,6 @@ def test_an_instance_and_its_incidents_say_what_ended_them(model, command, reaso
             "the boundary b fired",
         ),
         (interrupted(), lambda run: SendMessage("m"), "the event sub-process alarm started"),
-        (
-            begun().task("a", loop=repeat(2, until="=true")),
-            lambda run: Complete(run.work("a")),
-            "the completion condition was met",
-        ),
     ],
 )
 def test_an_overtaken_incident_says_what_overtook_it(model, command, reason):

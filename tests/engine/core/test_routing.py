@@ -47,7 +47,7 @@ def test_inclusive_joins_that_can_open_together_do_so_in_the_models_order(order)
 
 
 @pytest.mark.parametrize("kind", ["parallel", "inclusive"])
-def test_a_retry_that_arrives_at_a_join_has_got_through(monkeypatch, kind):
+def test_a_retry_that_arrives_at_a_join_has_resolve_if_retried(monkeypatch, kind):
     """RETRY-8. Only RAISE-16 can stop a token on its way into a join."""
     monkeypatch.setattr(step, "MAX_TURNS", 2)
     model = getattr(begun().exclusive("merge"), kind)("join").task("after")

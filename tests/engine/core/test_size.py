@@ -99,11 +99,11 @@ def test_endless_recursion_is_an_incident_at_the_top():
 
 
 def test_recursion_that_doubles_is_stopped(monkeypatch):
-    monkeypatch.setattr(step, "MAX_STARTS", 1000)
+    monkeypatch.setattr(step, "MAX_WORK", 20_000)
     loop = MultiInstance(count=literal(2))
     run = Run(ProcessBuilder("p").start().call("again", "p", loop=loop).end().build())
     assert len(run.incidents) == 2
-    assert all("more than 1,000 iterations and calls" in each.cause for each in run.incidents)
+    assert all("more than 20,000 units of work" in each.cause for each in run.incidents)
 
 
 def test_too_many_iterations_are_refused_before_any_starts():

@@ -13,7 +13,6 @@ from unstuck.engine import DamagedError, Engine, ManualClock, StoreError, Unavai
 from unstuck.engine.core import phases
 from unstuck.engine.stores.rows import LAYOUTS
 from unstuck.models.builder import for_each
-from unstuck.models.records import Phase
 
 
 def test_rows_mirror_the_schema(tmp_path):
@@ -239,7 +238,7 @@ def test_a_step_that_breaks_off_harms_only_its_instance(location, monkeypatch):
             raise MemoryError
 
     with engine_on(location, tasks("a")) as engine:
-        monkeypatch.setitem(phases.WORK, Phase.LEAVE, leave)
+        monkeypatch.setitem(phases.WORK, "leaving", leave)
         engine.task("a")(lambda job: {"poison": 1} if job.key == "2" else None)
         for key in range(5):
             engine.start("p", key=key)

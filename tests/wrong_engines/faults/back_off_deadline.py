@@ -63,7 +63,7 @@ def operators_retry_leaves_the_timer_set(retry, step, command):
 
 @instead_of(incidents.start_retry)
 def stale_deadlines_revive_dead_letters(start_retry, step, execution):
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     if incident.state == "dead_lettered":
         incident.state = "open"
         step.summary.unclosed += 1
@@ -98,7 +98,7 @@ def restart_begins_the_wait_again(state, now):
     """Recovery schedules each retry a whole wait from now."""
     for deadline in list(state.deadlines.rows.values()):
         if deadline.purpose == "retry":
-            incident = incidents.held_by(state, state.executions.rows[deadline.owner])
+            incident = state.incident_of(state.executions.rows[deadline.owner])
             _reschedule(state, deadline, instant(now + deadline.due - incident.last_failed_at))
 
 
@@ -116,5 +116,5 @@ def restart_ends_a_back_off(state, now):
 def _reschedule(state, deadline, due):
     state.deadlines.remove(deadline)
     state.deadlines.add(evolve(deadline, due=due))
-    incident = incidents.held_by(state, state.executions.rows[deadline.owner])
+    incident = state.incident_of(state.executions.rows[deadline.owner])
     state.incidents.touch(incident).retry_at = due

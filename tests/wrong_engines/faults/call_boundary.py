@@ -4,7 +4,7 @@ from functools import partial
 
 from attrs import evolve
 
-from unstuck.engine.core import failures, incidents, jobs, tree, views
+from unstuck.engine.core import failures, incidents, instances, jobs, views
 from unstuck.engine.core.elements import scopes
 from unstuck.models.elements import (
     CallActivity,
@@ -26,8 +26,6 @@ def incident_stays_in_the_child(fail, step, execution, failure, **options):
     """The child lives on with the incident, and its caller only waits."""
     if execution.instance == TOP or failure.code is not None:
         return fail(step, execution, failure, **options)
-    if execution.track.state == "waiting":
-        step.move_track(execution, "wake")
     models = step.state.models
     top, child = models[TOP], models[execution.instance]
     cause = Cause(child.id, execution.node, failure.cause_class, failure.message)
@@ -94,7 +92,7 @@ def place_of_failure_is_remembered(raise_incident, step, execution, causes, *det
 
 
 @fault("CALL-3", place_of_failure_is_remembered)
-@instead_of(tree.open_instance)
+@instead_of(instances.open_instance)
 def retried_child_resumes_where_it_failed(
     open_instance, step, process, version, variables, first, call=None
 ):

@@ -3,8 +3,9 @@
 from functools import partial
 
 from unstuck.engine.core import events, incidents, iterations, jobs, phases
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure
-from unstuck.models.records import Phase
+from unstuck.spec import INCIDENT
 from wrong_engines.parts import stall
 from wrong_engines.patching import instead_of
 from wrong_engines.variant import wrong
@@ -16,9 +17,8 @@ fault = partial(wrong, "closed-but-stuck")
 @instead_of(incidents.start_retry)
 def retry_only_closes_the_incident(_, step, execution):
     """Retry updates the record and spawns nothing."""
-    incident = incidents.move(step, execution, "retry")
-    incidents.move(step, execution, "succeed")
-    execution.track = step.new_track(incident.track)
+    move(step, execution, INCIDENT, "retry")
+    move(step, execution, INCIDENT, "succeed")
     stall(step, execution)
 
 
@@ -26,7 +26,7 @@ def retry_only_closes_the_incident(_, step, execution):
 @instead_of(jobs.offer)
 def retried_job_is_never_offered(offer, step, execution, task):
     """The retry of an exhausted job waits on the spent job, and the instance is deadlocked."""
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     if incident and incident.cause_class == "job_exhausted":
         stall(step, execution)
     else:
@@ -37,12 +37,11 @@ def retried_job_is_never_offered(offer, step, execution, task):
 @instead_of(incidents.start_retry)
 def retried_mapping_starts_no_work(start_retry, step, execution):
     """Retry only knows how to offer work again, and a failure on entry had none."""
-    incident = incidents.held_by(step.state, execution)
-    if incident.phase is not Phase.ENTER or incident.cause_class != "data_flow":
+    incident = step.state.incident_of(execution)
+    if incident.phase != "entering" or incident.cause_class != "data_flow":
         return start_retry(step, execution)
-    incidents.move(step, execution, "retry")
-    incidents.move(step, execution, "succeed")
-    execution.track = step.new_track(incident.track)
+    move(step, execution, INCIDENT, "retry")
+    move(step, execution, INCIDENT, "succeed")
     return stall(step, execution)
 
 

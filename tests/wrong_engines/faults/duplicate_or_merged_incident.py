@@ -5,9 +5,11 @@ from functools import partial
 from attrs import evolve
 
 from unstuck.engine.core import incidents
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Step
 from unstuck.models.commands import Restart
 from unstuck.models.observation import Fact
+from unstuck.spec import INCIDENT
 from wrong_engines.parts import after_restart, forget, orphans_cannot_be_acted_on, waits_on_incident
 from wrong_engines.patching import instead_of, reference, showing
 from wrong_engines.variant import wrong
@@ -28,7 +30,7 @@ def failed_retry_opens_a_second_incident(raise_incident, step, execution, *detai
 def failed_retry_replaces_the_incident(raise_incident, step, execution, *details):
     """Each failure makes a record, and closes the earlier one."""
     if execution.incident is not None:
-        incidents.move(step, execution, "succeed")
+        move(step, execution, INCIDENT, "succeed")
     raise_incident(step, execution, *details)
 
 
@@ -55,7 +57,7 @@ def one_failure_is_two_incidents(raise_incident, step, execution, causes, *detai
     first = execution.incident is None
     raise_incident(step, execution, causes, *details)
     if first and causes[0].cause_class == "task_error":
-        _copy(step, incidents.held_by(step.state, execution))
+        _copy(step, step.state.incident_of(execution))
 
 
 @fault("STORE-1", orphans_cannot_be_acted_on)
@@ -106,7 +108,7 @@ def _merged(step, execution):
             and execution.incident is None
             and waits_on_incident(step, other)
         ):
-            incident = step.state.incidents.touch(incidents.held_by(step.state, other))
+            incident = step.state.incidents.touch(step.state.incident_of(other))
             incident.attempts += 1
             incident.last_failed_at = step.now
             forget(step, execution)

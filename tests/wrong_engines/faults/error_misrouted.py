@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from unstuck.engine.core import events, failures, incidents, jobs, routing
+from unstuck.engine.core import events, failures, incidents, jobs, machines
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure
 from unstuck.models.elements import (
     Error,
@@ -10,6 +11,7 @@ from unstuck.models.elements import (
 )
 from unstuck.models.observation import Cause
 from unstuck.models.records import TOP
+from unstuck.spec import TRACK
 from wrong_engines.patching import instead_of
 from wrong_engines.variant import wrong
 
@@ -53,7 +55,7 @@ def caught_error_is_an_incident_too(throw, step, command):
     catch = failures.find_catcher(step, execution, Error, command.code)
     if catch is None or execution.instance != TOP:
         return throw(step, command)
-    step.move_track(execution, "wake")
+    move(step, execution, TRACK, "wake")
     cause = Cause(
         step.state.models[TOP].id, execution.node, "uncaught_error", command.code, command.code
     )
@@ -70,8 +72,9 @@ def uncaught_error_ends_the_token(raise_incident, step, execution, causes, *deta
         and execution.ordinal is None
         and execution.undoes is None
     ):
-        incidents.overtake(step, execution, "it ended")
-        routing.take(step, execution, [])
+        scope = step.state.executions.rows[execution.parent]
+        machines.cancel(step, execution, "it ended")
+        step.schedule(scope)
     else:
         raise_incident(step, execution, causes, *details)
 
@@ -80,7 +83,7 @@ def uncaught_error_ends_the_token(raise_incident, step, execution, causes, *deta
 @instead_of(jobs.offer)
 def retry_throws_the_error_again(offer, step, execution, task):
     """Retrying an uncaught error looks for a catcher again, and does not execute the task."""
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     if incident and incident.cause_class == "uncaught_error":
         raise Failure("uncaught_error", incident.causes[0].message, code=incident.causes[0].code)
     offer(step, execution, task)

@@ -4,10 +4,12 @@ from functools import partial
 
 from attrs import evolve
 
-from unstuck.engine.core import cancellation, incidents, iterations, phases, views
+from unstuck.engine.core import incidents, iterations, machines, phases, views
+from unstuck.engine.core.machines import move
 from unstuck.models.elements import SubProcess
 from unstuck.models.records import TOP
 from unstuck.models.values import FrozenMap
+from unstuck.spec import INCIDENT
 from wrong_engines.parts import after_restart, parent_of, start_over
 from wrong_engines.patching import instead_of
 from wrong_engines.variant import wrong
@@ -44,7 +46,7 @@ def retry_runs_every_iteration_again(enter, step, execution):
     """The activity is the unit of retry, finished iterations and all."""
     accounts = step.state.iteration_sets.rows.get(execution.parent)
     if execution.incident and accounts and accounts.kind != "loop" and accounts.completed:
-        incidents.move(step, execution, "succeed")
+        move(step, execution, INCIDENT, "succeed")
         start_over(step, parent_of(step, execution))
     else:
         enter(step, execution)
@@ -72,7 +74,7 @@ def failure_cancels_sibling_iterations(raise_incident, step, execution, *details
     if execution.ordinal is not None:
         for sibling in list(step.state.executions.of(execution.parent).values()):
             if sibling.incident is None:
-                cancellation.cancel(step, sibling, "a sibling failed")
+                machines.cancel(step, sibling, "a sibling failed")
 
 
 @fault("TOKEN-9")

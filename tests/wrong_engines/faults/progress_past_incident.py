@@ -2,11 +2,21 @@
 
 from functools import partial
 
-from unstuck.engine.core import acts, incidents, iterations, jobs, routing, tree, views
+from unstuck.engine.core import (
+    acts,
+    incidents,
+    iterations,
+    jobs,
+    routing,
+    tree,
+    views,
+)
 from unstuck.engine.core.elements import joins
+from unstuck.engine.core.machines import move
 from unstuck.models.commands import Resolve
 from unstuck.models.elements import ParallelGateway, Task
-from unstuck.models.records import TOP, Phase
+from unstuck.models.records import TOP
+from unstuck.spec import EXECUTION, INCIDENT
 from wrong_engines.parts import (
     forget,
     hand_outs_are_remembered,
@@ -28,7 +38,7 @@ def late_completion_resolves_the_incident(complete, step, command):
     known = notes().get(command.work)
     execution = known and step.state.executions.rows.get(known.id)
     if execution and waits_on_incident(step, execution):
-        name = views.incident_name(incidents.held_by(step.state, execution))
+        name = views.incident_name(step.state.incident_of(execution))
         acts.resolve(step, Resolve(name, command.variables, None))
     else:
         complete(step, command)
@@ -57,7 +67,7 @@ def parallel_join_waits_only_for_live_tracks(arrive, step, execution, gateway):
         and others
         and all(waits_on_incident(step, each) for each in others)
     ):
-        step.then(Phase.LEAVE, execution)
+        move(step, execution, EXECUTION, "pass")
     else:
         arrive(step, execution, gateway)
 
@@ -71,7 +81,7 @@ def scope_completes_with_its_last_live_track(take, step, execution, flows):
     if left and all(waits_on_incident(step, each) for each in left):
         for each in left:
             forget(step, each)
-        step.then(Phase.EXECUTE, parent_of(step, execution))
+        step.schedule(parent_of(step, execution))
 
 
 @fault("TOKEN-12")
@@ -95,7 +105,7 @@ def giving_up_skips_the_node(give_up, step, command):
     _, execution = acts.waiting_incident(step, command.incident, "give_up")
     give_up(step, command)
     if execution.ordinal is None and execution.undoes is None:
-        execution.track = step.new_track(execution.track.id)
+        execution.track, execution.phase = step.new_track(execution.track.id), "leaving"
         routing.take(step, execution, step.state.models[TOP].outgoing[execution.node][:1])
 
 
@@ -130,7 +140,7 @@ def resolve_during_a_retry_runs_the_successor_twice(resolve, step, command):
     execution = _retrying(step, command.incident)
     if execution is None:
         return resolve(step, command)
-    incidents.move(step, execution, "succeed")
+    move(step, execution, INCIDENT, "succeed")
     return send_on(step, parent_of(step, execution), execution.node)
 
 
@@ -141,7 +151,7 @@ def second_retry_runs_beside_the_first(retry, step, command):
     execution = _retrying(step, command.incident)
     if execution is None:
         return retry(step, command)
-    track = step.new_track(incidents.held_by(step.state, execution).track)
+    track = step.new_track(step.state.incident_of(execution).track)
     return tree.spawn(step, parent_of(step, execution), execution.node, track)
 
 

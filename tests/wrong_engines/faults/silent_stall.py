@@ -7,7 +7,6 @@ from unstuck.engine.core.step import Failure
 from unstuck.models.elements import (
     SubProcess,
 )
-from unstuck.models.records import Phase
 from wrong_engines.parts import stall
 from wrong_engines.patching import instead_of
 from wrong_engines.variant import wrong
@@ -19,7 +18,7 @@ fault = partial(wrong, "silent-stall")
 @instead_of(failures.fail)
 def output_mapping_failure_is_swallowed(fail, step, execution, failure, **options):
     """Only the work itself is guarded, and not what comes after it."""
-    if failure.cause_class == "data_flow" and execution.phase is Phase.LEAVE:
+    if failure.cause_class == "data_flow" and execution.phase == "leaving":
         stall(step, execution)
     else:
         fail(step, execution, failure, **options)
@@ -29,7 +28,7 @@ def output_mapping_failure_is_swallowed(fail, step, execution, failure, **option
 @instead_of(failures.fail)
 def output_assembly_failure_is_swallowed(fail, step, execution, failure, **options):
     """An output element that fails leaves its activity waiting."""
-    if failure.cause_class == "data_flow" and execution.phase is Phase.ITERATE:
+    if failure.cause_class == "data_flow" and execution.phase == "iterating":
         stall(step, execution)
     else:
         fail(step, execution, failure, **options)
@@ -90,6 +89,6 @@ def compensation_failure_is_swallowed(fail, step, execution, failure, **options)
 @instead_of(tree.remove)
 def inclusive_join_looks_only_on_arrival(remove, step, execution):
     """The join is not looked at again when the token that it waits for goes elsewhere."""
-    stirred = set(step.stirred_scopes)
+    dirty = set(step.dirty_scopes)
     remove(step, execution)
-    step.stirred_scopes = stirred
+    step.dirty_scopes = dirty

@@ -3,12 +3,14 @@
 from functools import partial
 
 from attrs import evolve
+from msgspec.structs import replace
 
-from unstuck.engine.core import acts, data, incidents, views
+from unstuck.engine.core import acts, data, incidents, machines, views
 from unstuck.engine.core.step import RefusedError, instant
 from unstuck.models.commands import Query
 from unstuck.models.values import FrozenMap
-from wrong_engines.parts import after_restart
+from unstuck.spec import INCIDENT
+from wrong_engines.parts import after_restart, instead_of_move
 from wrong_engines.patching import instead_of, showing
 from wrong_engines.variant import wrong
 
@@ -16,22 +18,20 @@ fault = partial(wrong, "views-disagree")
 
 
 @fault("TOKEN-6")
-@instead_of(incidents.overtake)
+@instead_of_move(INCIDENT, "overtake")
 def flag_stays_set_when_overtaken(overtake, step, execution, reason):
     """Only an operator's act or a retry clears "active with incidents"."""
     unclosed = step.summary.unclosed
-    overtake(step, execution, reason)
+    overtake()
     step.summary.unclosed = unclosed
 
 
 @fault("TOKEN-6")
-@instead_of(incidents.move)
-def closing_one_incident_clears_the_flag(move, step, execution, trigger):
+@instead_of(machines._close)
+def closing_one_incident_clears_the_flag(close, step, *details):
     """The predicate is a boolean that each raise sets and each close clears."""
-    incident = move(step, execution, trigger)
-    if incident.closed_at is not None:
-        step.summary.unclosed = 0
-    return incident
+    close(step, *details)
+    step.summary.unclosed = 0
 
 
 @fault("STORE-1")
@@ -65,7 +65,7 @@ def retry_descends_from_the_first_failure(start_retry, step, execution):
     """Every retry names the track that failed first as its predecessor."""
     start_retry(step, execution)
     first = next(iter(step.state.attempts.of(execution.incident).values()))
-    execution.track = execution.track._replace(predecessor=first.track)
+    execution.track = replace(execution.track, predecessor=first.track)
 
 
 @fault("RAISE-9")

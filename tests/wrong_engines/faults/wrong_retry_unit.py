@@ -2,14 +2,16 @@
 
 from functools import partial
 
-from unstuck.engine.core import cancellation, events, incidents, jobs, ledger, phases, tree
+from unstuck.engine.core import events, incidents, jobs, ledger, machines, phases, tree
+from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import (
     MultiInstance,
     Task,
 )
-from unstuck.models.records import TOP, Phase
+from unstuck.models.records import TOP
 from unstuck.models.values import FrozenMap
+from unstuck.spec import INCIDENT
 from wrong_engines.parts import after_restart, parent_of, start_over, waits_on_incident
 from wrong_engines.patching import instead_of, reference
 from wrong_engines.variant import wrong
@@ -22,7 +24,7 @@ fault = partial(wrong, "wrong-retry-unit")
 def retry_arms_timers_afresh(start_retry, step, execution):
     """A retry is a new entry into the activity, so its deadlines move."""
     start_retry(step, execution)
-    if execution.phase is Phase.ENTER:
+    if execution.phase == "entering":
         tree.disarm(step.state, execution)
         execution.armed = ()
 
@@ -80,8 +82,9 @@ def retry_runs_the_task_before_too(start_retry, step, execution):
     )
     start_retry(step, execution)
     if flow and isinstance(process.by_id[flow.source], Task):
-        incidents.move(step, execution, "succeed")
-        cancellation.cancel_within(step, execution, "it was rolled back")
+        move(step, execution, INCIDENT, "succeed")
+        machines.cancel_within(step, execution, "it was rolled back")
+        execution.phase = "completed"
         tree.remove(step, execution)
         tree.spawn(step, parent_of(step, execution), flow.source, execution.track)
 
@@ -91,7 +94,7 @@ def retry_runs_the_task_before_too(start_retry, step, execution):
 def retry_sees_the_old_data(lock, step, job_id):
     """The retry is handed the snapshot, and not the scope's current data."""
     lock(step, job_id)
-    if incident := incidents.held_by(step.state, step.state.executions.rows[job_id]):
+    if incident := step.state.incident_of(step.state.executions.rows[job_id]):
         step.state.jobs.rows[job_id].seen = incident.snapshot
 
 
@@ -123,11 +126,11 @@ def retried_loop_counts_from_zero(start_retry, step, execution):
 @instead_of(incidents.start_retry)
 def retried_condition_runs_the_iterations_again(start_retry, step, execution):
     """The incident is the activity's, so the retry is the whole activity's."""
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     start_retry(step, execution)
     loop = getattr(step.node(execution), "loop", None)
     if (
-        incident.phase is Phase.ITERATE
+        incident.phase == "iterating"
         and incident.cause_class == "expression"
         and isinstance(loop, MultiInstance)
     ):
@@ -138,7 +141,7 @@ def retried_condition_runs_the_iterations_again(start_retry, step, execution):
 @instead_of(jobs.offer)
 def every_attempt_enters_the_ledger(offer, step, execution, task):
     """A failed attempt is compensated like the one that succeeded."""
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     if incident and task.compensated_by:
         ledger.record_completion(step, execution, task)
     offer(step, execution, task)

@@ -9,7 +9,6 @@ from unstuck.models.capabilities import FIELDS
 from unstuck.models.commands import Query
 from unstuck.models.elements import Error, ExclusiveGateway
 from unstuck.models.policies import NO_RETRY, RetryPolicy
-from unstuck.models.records import Phase
 from unstuck.spec import INCIDENT
 from wrong_engines.legal.presentation import declaring
 from wrong_engines.patching import instead_of, reference, showing
@@ -41,7 +40,7 @@ def default_job_has_five_executions(job_policy, library, process, task, handler)
 def retried_job_has_one_execution(offer, step, execution, task):
     """Retrying an exhausted job buys one more try."""
     offer(step, execution, task)
-    incident = incidents.held_by(step.state, execution)
+    incident = step.state.incident_of(execution)
     if incident and incident.cause_class == "job_exhausted":
         step.state.jobs.rows[execution.id].policy = NO_RETRY
 
@@ -77,7 +76,7 @@ def incident_stays_open_during_a_retry(incident, state, record):
 def caught_error_resolves_a_retry(fail, step, execution, failure, **options):
     """A retry that the model deals with has got through."""
     if failure.code is not None and failures.find_catcher(step, execution, Error, failure.code):
-        incidents.got_through(step, execution, Phase.EXECUTE)
+        incidents.resolve_if_retried(step, execution, "executing")
     fail(step, execution, failure, **options)
 
 
