@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from unstuck.engine.runtime.engine import Engine
     from unstuck.engine.runtime.facts import Subscriber
     from unstuck.engine.runtime.handlers import BpmnError, DoNotRetry, Job
-    from unstuck.engine.runtime.names import NotFoundError
+    from unstuck.engine.runtime.names import AlreadyStartedError, NotFoundError
     from unstuck.engine.runtime.policies import Breaker, Exponential, Policies, Policy, PolicyError
     from unstuck.engine.runtime.policy_file import read_policies
     from unstuck.engine.runtime.records import (
         Act,
         Attempt,
+        BulkResult,
         BulkRetry,
         Deployment,
         Fact,
@@ -32,10 +33,13 @@ if TYPE_CHECKING:
         InstanceFact,
         InstanceStory,
         JobType,
+        NodeCount,
+        Notice,
         Status,
         Work,
         WorkerStatus,
         WorkFact,
+        to_json,
     )
     from unstuck.engine.stores.errors import DamagedError, StoreError, UnavailableError
     from unstuck.models.process import ModelError
@@ -43,10 +47,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Act",
+    "AlreadyStartedError",
     "AsyncEngine",
     "Attempt",
     "BpmnError",
     "Breaker",
+    "BulkResult",
     "BulkRetry",
     "Clock",
     "DamagedError",
@@ -68,7 +74,9 @@ __all__ = [
     "ManualClock",
     "MissingFunctionError",
     "ModelError",
+    "NodeCount",
     "NotFoundError",
+    "Notice",
     "Policies",
     "Policy",
     "PolicyError",
@@ -82,6 +90,7 @@ __all__ = [
     "WorkFact",
     "WorkerStatus",
     "read_policies",
+    "to_json",
 ]
 
 # Where those names live, the cheapest to import first.

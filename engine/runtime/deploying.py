@@ -1,7 +1,9 @@
 """Deployments: each change to a process is a new version, which takes over its start events."""
 
+import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -12,7 +14,7 @@ from unstuck.engine.runtime.records import Deployment
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.errors import DamagedError
-from unstuck.engine.stores.rows import DeploymentRow, LatestRow, StartRow
+from unstuck.engine.stores.rows import DeploymentRow, DiagramRow, LatestRow, StartRow
 from unstuck.models import codecs
 from unstuck.models.elements import CallActivity, Condition
 from unstuck.models.process import ModelError, NotExecuted, Process
@@ -20,6 +22,25 @@ from unstuck.models.validation import describe, validate
 from unstuck.models.values import FrozenMap
 
 _CONDITIONAL_START = "conditional start event, which only `start(event=...)` fires"
+
+
+class ModelFile(NamedTuple):
+    """A BPMN file, read once, since it may be a pipe."""
+
+    processes: tuple[Process, ...]
+    document: bytes
+
+
+def read_model(path: str | os.PathLike[str]) -> ModelFile:
+    from unstuck.models.bpmn import parse_bpmn
+    from unstuck.models.bpmn.document import MAX_FILE_BYTES
+
+    try:
+        with open(path, "rb") as file:
+            document = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ModelError(f"cannot be read: {error.strerror}", str(path)) from None
+    return ModelFile(parse_bpmn(document, str(path)), document)
 
 
 def check(process: Process) -> None:
@@ -30,46 +51,84 @@ def check(process: Process) -> None:
             raise ModelError(problem, process.source)
 
 
-def deploy(transaction: Transaction, processes: Collection[Process]) -> list[Deployment]:
+def deploy(
+    transaction: Transaction,
+    processes: Collection[Process],
+    documents: Mapping[str, bytes],
+    rollback: bool,
+) -> list[Deployment]:
     """Whatever refuses the deployment does so before anything is written."""
     rows = {process.id: list(starts.rows(process, transaction.now)) for process in processes}
-    deployments = add_versions(transaction, processes)
+    deployments = add_versions(transaction, processes, rollback)
     store = transaction.store
-    for each in deployments:
+    for each in (it for it in deployments if it.version == it.latest):
         if each.new:
             store.remove_where(StartRow, equal(process=each.process))
         unarmed = [
             row for row in rows[each.process] if not store.get(StartRow, row.process, row.event)
         ]
         store.put(StartRow, unarmed)
+        # A change of layout alone makes no version.
+        if each.process in documents:
+            diagram = DiagramRow(each.process, each.version, documents[each.process])
+            if store.get(DiagramRow, *diagram[:2]) != diagram:
+                store.put(DiagramRow, [diagram])
     return deployments
 
 
-def add_versions(transaction: Transaction, processes: Collection[Process]) -> list[Deployment]:
-    """A caller changes with each callee that is bound to its deployment."""
+def add_versions(
+    transaction: Transaction, processes: Collection[Process], rollback: bool = True
+) -> list[Deployment]:
+    """Content that an earlier version had makes a new one only in a `rollback`.
+
+    A caller changes with each callee that is bound to its deployment.
+    """
     store, catalog = transaction.store, transaction.catalog
     latest = {process.id: catalog.latest_version(process.id) or 0 for process in processes}
     callees = {process.id: _bound_callees(process, latest) for process in processes}
-    versions = dict(latest)
-
-    def bound(process: Process) -> Process:
-        together = FrozenMap({callee: versions[callee] for callee in callees[process.id]})
-        return evolve(process, deployed_with=together)
-
-    unsettled = list(processes)
-    while changed := {each.id for each in unsettled if _differs(catalog, bound(each), latest)}:
-        versions |= {id: latest[id] + 1 for id in changed}
-        kept = (each for each in processes if versions[each.id] == latest[each.id])
-        unsettled = [each for each in kept if not changed.isdisjoint(callees[each.id])]
+    known = _known(catalog, processes, callees, latest, 1)
+    if not rollback and not all(known.values()):
+        known = _known(catalog, processes, callees, latest, max(latest.values()))
+    versions = {id: max(known[id], default=latest[id] + 1) for id in latest}
 
     deployments = []
     for process in processes:
         id, version = process.id, versions[process.id]
-        if version != latest[id]:
-            store.insert(DeploymentRow(id, version, transaction.now, codecs.dumps(bound(process))))
+        if is_new := version > latest[id]:
+            together = FrozenMap({callee: versions[callee] for callee in callees[id]})
+            model = codecs.dumps(evolve(process, deployed_with=together))
+            store.insert(DeploymentRow(id, version, transaction.now, model))
             store.put(LatestRow, [LatestRow(id, version)])
-        deployments.append(Deployment(id, version, version != latest[id], _not_executed(process)))
+        remarks = _not_executed(process), process.departures
+        deployments.append(Deployment(id, version, is_new, *remarks, max(version, latest[id])))
     return deployments
+
+
+def _known(
+    catalog: Catalog,
+    processes: Collection[Process],
+    callees: Mapping[str, list[str]],
+    latest: Mapping[str, int],
+    depth: int,
+) -> dict[str, dict[int, FrozenMap]]:
+    """Which of each one's last so many versions are the same, and bound to callees that are."""
+    known: dict[str, dict[int, FrozenMap]] = {process.id: {} for process in processes}
+    for process in processes:
+        for version in range(latest[process.id], 0, -1)[:depth]:
+            with suppress(DamagedError):
+                stored = catalog.process(process.id, version)
+                is_bound_alike = sorted(stored.deployed_with) == callees[process.id]
+                if is_bound_alike and stored == evolve(process, deployed_with=stored.deployed_with):
+                    known[process.id][version] = stored.deployed_with
+    while outdated := [
+        (id, version)
+        for id, versions in known.items()
+        for version, together in versions.items()
+        if any(number not in known[callee] for callee, number in together.items())
+    ]:
+        for id, version in outdated:
+            del known[id][version]
+    return known
 
 
 def _bound_callees(process: Process, deployed: Collection[str]) -> list[str]:
@@ -86,12 +145,6 @@ def _bound_callees(process: Process, deployed: Collection[str]) -> list[str]:
             problem = f"calls the {callee!r} that is deployed with it, so deploy the two together"
             raise ModelError(f"{describe(call)} {problem}", process.source, call.line)
     return sorted(callees)
-
-
-def _differs(catalog: Catalog, process: Process, latest: Mapping[str, int]) -> bool:
-    with suppress(DamagedError):
-        return not latest[process.id] or catalog.process(process.id, latest[process.id]) != process
-    return True
 
 
 def _not_executed(process: Process) -> tuple[NotExecuted, ...]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
@@ -12,7 +12,14 @@ from unstuck.engine.runtime import mail
 from unstuck.engine.runtime.facts import log
 from unstuck.engine.runtime.handlers import BpmnError
 from unstuck.engine.runtime.indexing import correlation_of
-from unstuck.engine.runtime.names import MAX_NAME, NotFoundError, key_text, split_id, storable
+from unstuck.engine.runtime.names import (
+    MAX_NAME,
+    AlreadyStartedError,
+    NotFoundError,
+    key_text,
+    split_id,
+    storable,
+)
 from unstuck.engine.runtime.operating import audit, operator
 from unstuck.engine.runtime.policies import (
     Duration,
@@ -28,6 +35,9 @@ from unstuck.engine.stores.rows import InstanceRow, ReceiptRow, WorkRow
 from unstuck.models import commands
 from unstuck.models.process import Process
 
+if TYPE_CHECKING:
+    from unstuck.engine.runtime.deploying import ModelFile
+
 # For how many seconds, at least, a repeat of a message's id is known as one.
 _IDS_REMEMBERED = 7 * 86_400
 
@@ -40,19 +50,33 @@ class Driver:
         self._unit_of_work, self._wake_workers = unit_of_work, wake_workers
 
     def deploy(
-        self, *models: Path | Process, who: str | None = None, why: str | None = None
+        self,
+        *models: "Path | Process | ModelFile",
+        rollback: bool = False,
+        who: str | None = None,
+        why: str | None = None,
     ) -> list[Deployment]:
-        """Deploy BPMN files or built processes, all or none. An unchanged one stays as it is."""
+        """Deploy BPMN files or built processes, all or none.
+
+        Content that a version already has changes nothing. With `rollback`, an earlier version's
+        content becomes the latest again.
+        """
         from unstuck.engine.runtime import deploying
 
         processes: dict[str, Process] = {}
-        for process in (each for model in models for each in _processes_in(model)):
-            deploying.check(process)
-            if processes.setdefault(process.id, process) != process:
-                raise RefusedError(f"two different processes have the id {process.id!r}")
+        documents: dict[str, bytes] = {}
+        for model in models:
+            if not isinstance(model, (Process, deploying.ModelFile)):
+                model = deploying.read_model(model)
+            for process in [model] if isinstance(model, Process) else model.processes:
+                deploying.check(process)
+                if processes.setdefault(process.id, process) != process:
+                    raise RefusedError(f"two different processes have the id {process.id!r}")
+                if not isinstance(model, Process):
+                    documents[process.id] = model.document
 
         def deploy(transaction: Transaction) -> list[Deployment]:
-            deployed = deploying.deploy(transaction, processes.values())
+            deployed = deploying.deploy(transaction, processes.values(), documents, rollback)
             for each in deployed:
                 if each.new:
                     audit(transaction, "deploy", each.process, operator(who, why))
@@ -60,6 +84,9 @@ class Driver:
 
         deployments = self._write(deploy)
         for each in deployments:
+            if each.version != each.latest:
+                known = each.process, each.version, each.latest
+                log.warning("%r was deployed before, as version %d; the latest stays %d", *known)
             for part in each.not_executed if each.new else ():
                 where = each.process, part.element, part.line
                 log.warning("%r, at %r on line %s, will not execute: %r", *where, part.what)
@@ -72,9 +99,15 @@ class Driver:
         *,
         key: str | int | None = None,
         event: str | None = None,
+        exist_ok: bool = True,
     ) -> str:
-        """Start the latest version, and give the id. A process starts only once for each `key`."""
-        return self.start_many(process, [variables], keys=[key], event=event)[0]
+        """Start the latest version, and give the id. A process starts once for each instance `key`.
+
+        If the key has been used, it gives that instance's id, or without `exist_ok` it raises
+        `AlreadyStartedError`.
+        """
+        command, name = commands.Start(process, admitted(variables), event), _business_key(key)
+        return self._write(lambda transaction: _start_once(transaction, command, name, exist_ok))
 
     def start_many(
         self,
@@ -176,26 +209,22 @@ class Driver:
         return result
 
 
-def _processes_in(model: Path | Process) -> tuple[Process, ...]:
-    if isinstance(model, Process):
-        return (model,)
-    from unstuck.models.bpmn import read_bpmn
-
-    return read_bpmn(model)
-
-
 def _business_key(key: str | int | None) -> str | None:
     name = None if key is None else key_text(key)
     if name is not None and (not name or storable(name) != name):
-        raise RefusedError(f"a key is text of 1 to {MAX_NAME} characters")
+        raise RefusedError(f"an instance key is text of 1 to {MAX_NAME} characters")
     return name
 
 
-def _start_once(transaction: Transaction, command: commands.Start, key: str | None) -> str:
+def _start_once(
+    transaction: Transaction, command: commands.Start, key: str | None, exist_ok: bool = True
+) -> str:
     if key is not None:
         where = equal(business_key=key, process=storable(command.process))
         for row in transaction.store.select(InstanceRow, where):
-            return row.id
+            if exist_ok:
+                return row.id
+            raise AlreadyStartedError(row.id)
     return transaction.start(command, key).row.id
 
 

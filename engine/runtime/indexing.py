@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import cast
 
-from unstuck.engine.core import State, views
+from unstuck.engine.core import State, data, views
+from unstuck.engine.runtime import user_tasks
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.names import MAX_MESSAGE, storable
 from unstuck.engine.stores.base import Store
@@ -117,14 +118,18 @@ class IndexChanges:
             execution = state.executions.rows[number]
             process = state.models[execution.instance]
             worker, on_lapse = locks.get(number, _UNLOCKED) if job.work else _UNLOCKED
-            is_for_a_user = (
-                job.state == "offered" and cast(Task, process.by_id[execution.node]).mode == "user"
-            )
+            shown, details = job.state, None
+            if (
+                shown == "offered"
+                and (task := cast(Task, process.by_id[execution.node])).mode == "user"
+            ):
+                seen = data.visible_to(state, execution)
+                shown, details = "user", user_tasks.details(task, seen, self.catalog, now)
             self.work.append(
                 WorkRow(
                     row.id,
                     number,
-                    "user" if is_for_a_user else job.state,
+                    shown,
                     storable(job.handler),
                     now,
                     process.id,
@@ -134,6 +139,7 @@ class IndexChanges:
                     job.work,
                     worker,
                     on_lapse,
+                    details,
                 )
             )
         for number in state.incidents.changed:

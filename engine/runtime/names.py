@@ -17,6 +17,14 @@ class NotFoundError(RefusedError, LookupError):
     """No instance, incident or piece of work goes by that name."""
 
 
+class AlreadyStartedError(RefusedError):
+    """The process has an `instance` with that instance key."""
+
+    def __init__(self, instance: str) -> None:
+        super().__init__(f"that instance key has been used: its instance is {instance}")
+        self.instance = instance
+
+
 def new_id() -> str:
     """Milliseconds and 36 random bits, so that ids sort by age."""
     global _last_id

@@ -2,17 +2,17 @@
 
 import getpass
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, split_id, storable
-from unstuck.engine.runtime.policies import Duration, per_second, seconds
+from unstuck.engine.runtime.policies import Duration, PolicyError, per_second, seconds
 from unstuck.engine.runtime.queries import check_process, named, the_instance
-from unstuck.engine.runtime.records import BulkRetry
+from unstuck.engine.runtime.records import BulkResult, BulkRetry
 from unstuck.engine.runtime.throttles import locked_throttle
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
@@ -34,11 +34,21 @@ from unstuck.models.commands import ABSENT
 from unstuck.models.records import Origin
 
 T = TypeVar("T")
+Rate: TypeAlias = float | str
+Progress: TypeAlias = Callable[[str, str | None], object] | None
+# Ids, or each id with its attempts as the operator saw them.
+Incidents: TypeAlias = Iterable[str] | Mapping[str, int]
+
 _PURGED_AT_ONCE = 500
+_LONGEST_PAUSE = 86_400
 
 
 class Acts:
-    """`who` is the operating system's user unless it is given. A refusal changes nothing."""
+    """`who` is the operating system's user unless it is given. A refusal changes nothing.
+
+    An act on an incident may give its `attempts` as the operator saw them. It is then refused if
+    the incident has failed again since.
+    """
 
     def __init__(self, unit_of_work: UnitOfWork, wake_workers: Callable[[], None]) -> None:
         self._unit_of_work, self._wake_workers = unit_of_work, wake_workers
@@ -50,6 +60,7 @@ class Acts:
         *,
         latest: bool = False,
         new_key: bool = False,
+        attempts: int | None = None,
         who: str | None = None,
         why: str | None = None,
     ) -> None:
@@ -58,6 +69,7 @@ class Acts:
         self._act(
             "retry",
             incident,
+            attempts,
             lambda name: core.AmendedRetry(commands.Retry(name, given), latest, new_key),
             operator(who, why),
             given,
@@ -69,6 +81,7 @@ class Acts:
         variables: Mapping[str, Any] | None = None,
         *,
         output: Any = ABSENT,
+        attempts: int | None = None,
         who: str | None = None,
         why: str | None = None,
     ) -> None:
@@ -77,41 +90,53 @@ class Acts:
         slot = output if output is ABSENT else admitted({"output": output})["output"]
         origin = operator(who, why)
         self._act(
-            "resolve", incident, lambda name: commands.Resolve(name, given, slot), origin, given
+            "resolve",
+            incident,
+            attempts,
+            lambda name: commands.Resolve(name, given, slot),
+            origin,
+            given,
         )
 
-    def give_up(self, incident: str, *, who: str | None = None, why: str | None = None) -> None:
-        self._act("give_up", incident, commands.GiveUp, operator(who, why))
+    def give_up(
+        self,
+        incident: str,
+        *,
+        attempts: int | None = None,
+        who: str | None = None,
+        why: str | None = None,
+    ) -> None:
+        self._act("give_up", incident, attempts, commands.GiveUp, operator(who, why))
 
     def retry_many(
-        self,
-        /,
-        incidents: Iterable[str],
-        *,
-        rate: float | str = 10,
-        progress: Callable[[str, str | None], object] | None = None,
-        **options: Any,
+        self, /, incidents: Incidents, *, rate: Rate = 10, progress: Progress = None, **options: Any
     ) -> BulkRetry:
         """Retry these, `rate` to a second, with the options of `retry`.
 
         `progress` is called with each id, and with why it was refused or else None.
         """
-        interval, clock = 1 / per_second(rate), self._unit_of_work.clock
-        retried, refused, slot = list[str](), dict[str, str](), clock.now()
-        for incident in incidents:
-            if (wait := slot - clock.now()) > 0:
-                clock.sleep(wait)
-            began = clock.now()
-            try:
-                self.retry(incident, **options)
-            except (RefusedError, DamagedError) as error:
-                refused[incident] = str(error)
-            else:
-                retried.append(incident)
-                slot = began + interval
-            if progress is not None:
-                progress(incident, refused.get(incident))
-        return BulkRetry(tuple(retried), refused)
+        act = _as_seen(partial(self.retry, **options), incidents)
+        result = self._each(act, incidents, rate, progress)
+        return BulkRetry(result.done, result.refused)
+
+    def give_up_many(
+        self, /, incidents: Incidents, *, rate: Rate = 10, progress: Progress = None, **options: Any
+    ) -> BulkResult:
+        """As `retry_many`, with the options of `give_up`."""
+        act = _as_seen(partial(self.give_up, **options), incidents)
+        return self._each(act, incidents, rate, progress)
+
+    def cancel_many(
+        self,
+        /,
+        instances: Iterable[str],
+        *,
+        rate: Rate = 10,
+        progress: Progress = None,
+        **options: Any,
+    ) -> BulkResult:
+        """As `retry_many`, with the options of `cancel`."""
+        return self._each(partial(self.cancel, **options), instances, rate, progress)
 
     def cancel(
         self,
@@ -159,6 +184,19 @@ class Acts:
 
         self._write(resume)
 
+    def dismiss(self, *notices: str, who: str | None = None, why: str | None = None) -> None:
+        """Say that these notices have been dealt with, and delete them."""
+
+        def dismiss(transaction: Transaction) -> None:
+            rows = transaction.store.lock(NoticeRow, set(map(storable, notices)))
+            for unknown in set(notices).difference(row.id for row in rows):
+                raise NotFoundError(f"there is no notice {unknown!r}")
+            transaction.store.remove(NoticeRow, [row[:1] for row in rows])
+            for row in rows:
+                audit(transaction, "dismiss", row.instance or row.id, operator(who, why))
+
+        self._write(dismiss)
+
     def purge(
         self,
         older_than: Duration,
@@ -180,6 +218,9 @@ class Acts:
 
         def purge_some(transaction: Transaction) -> list[str]:
             check_process(transaction, process)
+            if not (last or process or dry_run):
+                expired: Where = [("kind", "=", "expired_message"), ("noted_at", "<=", before)]
+                transaction.store.remove_where(NoticeRow, expired)
             page: Where = [*where, ("id", ">", last)]
             rows = transaction.store.select(InstanceRow, page, ("id",), _PURGED_AT_ONCE)
             instances = [row.id for row in rows]
@@ -223,10 +264,36 @@ class Acts:
         self._wake_workers()
         return result
 
+    def _each(
+        self,
+        act: Callable[[str], object],
+        names: Iterable[str],
+        rate: Rate | None,
+        progress: Progress,
+    ) -> BulkResult:
+        """Each has a commit of its own, so one refusal holds up no other."""
+        interval, clock = 0 if rate is None else pause_for(rate), self._unit_of_work.clock
+        done, refused, slot = list[str](), dict[str, str](), clock.now()
+        for name in names:
+            if (wait := slot - clock.now()) > 0:
+                clock.sleep(wait)
+            began = clock.now()
+            try:
+                act(name)
+            except (RefusedError, DamagedError) as error:
+                refused[name] = str(error)
+            else:
+                done.append(name)
+                slot = began + interval
+            if progress is not None:
+                progress(name, refused.get(name))
+        return BulkResult(tuple(done), refused)
+
     def _act(
         self,
         action: str,
         name: str,
+        attempts: int | None,
         command: Callable[[str], core.CoreCommand],
         origin: Origin,
         variables: Iterable[str] = (),
@@ -235,12 +302,28 @@ class Acts:
 
         def act(transaction: Transaction) -> None:
             opened = transaction.open(instance)
-            if number not in opened.state.incidents.rows:
+            if (incident := opened.state.incidents.rows.get(number)) is None:
                 raise NotFoundError(f"there is no incident {name!r}")
+            transaction.catch_up(opened)
+            if attempts not in (None, incident.attempts):
+                raise RefusedError("the incident has failed again since it was shown: look again")
             transaction.apply(opened, command(f"i{number}"), origin)
             audit(transaction, action, name, origin, variables)
 
         self._write(act)
+
+
+def pause_for(rate: Rate) -> float:
+    """The seconds between two acts of many."""
+    if (interval := 1 / per_second(rate)) > _LONGEST_PAUSE:
+        raise PolicyError(f"the rate {rate!r} is too low: it must be at least 1/d")
+    return interval
+
+
+def _as_seen(act: Callable[..., None], incidents: Incidents) -> Callable[[str], None]:
+    if isinstance(incidents, Mapping):
+        return lambda incident: act(incident, attempts=incidents[incident])
+    return act
 
 
 def operator(who: str | None, why: str | None) -> Origin:

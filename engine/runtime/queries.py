@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
 from typing import Any, get_args
@@ -11,7 +12,7 @@ from attrs import asdict
 
 from unstuck.engine.core import RefusedError, State, data, views
 from unstuck.engine.core.step import instant
-from unstuck.engine.runtime import records
+from unstuck.engine.runtime import records, user_tasks
 from unstuck.engine.runtime.indexing import incident_row
 from unstuck.engine.runtime.names import (
     NotFoundError,
@@ -23,7 +24,14 @@ from unstuck.engine.runtime.names import (
 )
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import Condition, Where, equal
-from unstuck.engine.stores.rows import AuditRow, IncidentRow, InstanceRow, WorkRow
+from unstuck.engine.stores.rows import (
+    AuditRow,
+    DeploymentRow,
+    IncidentRow,
+    InstanceRow,
+    LatestRow,
+    WorkRow,
+)
 from unstuck.models.observation import IncidentState
 from unstuck.models.records import TOP, Act, Attempt
 from unstuck.models.values import same, thaw
@@ -31,6 +39,40 @@ from unstuck.models.values import same, thaw
 INCIDENT_STATES: tuple[str, ...] = get_args(IncidentState)
 _BY_AGE = ("first_failed_at", "instance", "number")
 _BY_WAIT = ("since", "instance", "number")
+
+
+class NodeNames:
+    """What the modeller called each node, in the latest version that has it.
+
+    Only the names are read from a stored model, since building it takes far longer than a listing.
+    """
+
+    def __init__(self, transaction: Transaction) -> None:
+        self._transaction = transaction
+        self._names: dict[str, dict[str, str]] = {}
+        self._unread: dict[str, int] = {}
+
+    def of(self, process: str, node: str) -> str:
+        return self.find(process, node) or ""
+
+    def find(self, process: str, node: str) -> str | None:
+        if process not in self._names:
+            self._names[process] = {}
+            self._unread[process] = self._transaction.catalog.latest_version(process) or 0
+        while node not in self._names[process] and (version := self._unread[process]):
+            self._unread[process] -= 1
+            row = self._transaction.store.get(DeploymentRow, process, version)
+            with suppress(ValueError, LookupError, TypeError):  # The model is damaged.
+                for each in msgspec.json.decode(row.model if row else b"")["nodes"]:
+                    self._names[process].setdefault(each["id"], each.get("name", ""))
+        return self._names[process].get(node)
+
+    def with_origin(
+        self, process: str, node: str, origin_process: str | None, origin_node: str | None
+    ) -> tuple[str, str, str, str]:
+        """The last fields of an incident, or of a group of them."""
+        origin = origin_process or process, origin_node or node
+        return self.of(process, node), *origin, self.of(*origin)
 
 
 def named(**columns: str | None) -> list[Condition]:
@@ -61,6 +103,12 @@ def check_process(transaction: Transaction, process: str | None) -> None:
         raise NotFoundError(f"no process {process!r} is deployed")
 
 
+def check_node(transaction: Transaction, node: str | None) -> None:
+    names, processes = NodeNames(transaction), transaction.store.select(LatestRow)
+    if node is not None and all(names.find(each.process, node) is None for each in processes):
+        raise NotFoundError(f"no deployed process has a node with the id {node!r}")
+
+
 def the_instance(transaction: Transaction, name: str) -> InstanceRow:
     rows = instances_named(transaction, name)
     if len(rows) > 1:
@@ -84,9 +132,10 @@ def instance_of(row: InstanceRow) -> records.Instance:
     return records.Instance(*row[:-3], bool(row.stalled))  # type: ignore[arg-type]
 
 
-def incident_of(row: IncidentRow) -> records.Incident:
-    identity = incident_id(row.instance, row.number)
-    return records.Incident(identity, row.instance, *row[2:-4], bool(row[-4]))  # type: ignore[arg-type]
+def incident_of(row: IncidentRow, names: NodeNames) -> records.Incident:
+    origin = names.with_origin(row.process, row.node, row.origin_process, row.origin_node)
+    fields = row.instance, *row[2:-4], bool(row.outcome_unknown), *origin
+    return records.Incident(incident_id(row.instance, row.number), *fields)  # type: ignore[arg-type]
 
 
 def incidents(
@@ -100,13 +149,15 @@ def incidents(
             raise NotFoundError(f"there is no incident {after!r}")
         page.append((_BY_AGE, ">", position(last)))
     ranges = [store.select(IncidentRow, [*each, *page], _BY_AGE, limit) for each in alternatives]  # type: ignore[list-item]
-    return [incident_of(row) for row in islice(heapq.merge(*ranges, key=position), limit)]
+    names = NodeNames(transaction)
+    return [incident_of(row, names) for row in islice(heapq.merge(*ranges, key=position), limit)]
 
 
 def work(
     transaction: Transaction, alternatives: Iterable[Where], limit: int | None
 ) -> list[records.Work]:
     ranges = [transaction.store.select(WorkRow, each, _BY_WAIT, limit) for each in alternatives]
+    names = NodeNames(transaction)
     return [
         records.Work(
             work_id(row.instance, row.number),
@@ -119,6 +170,8 @@ def work(
             row.since,
             row.failures,
             row.worker,
+            names.of(row.process, row.node),
+            **user_tasks.fields_of(row.details),
         )
         for row in islice(heapq.merge(*ranges, key=attrgetter(*_BY_WAIT)), limit)
     ]
@@ -156,8 +209,9 @@ def incident_story(transaction: Transaction, name: str, with_data: bool) -> reco
     then = incident.snapshot
     now = data.visible_to(state, execution) if execution else state.root.variables
     changed = [each for each in now if each not in then or not same(now[each], then[each])]
+    listed = incident_of(incident_row(opened.row, state, incident), NodeNames(transaction))
     return records.IncidentStory(
-        **asdict(incident_of(incident_row(opened.row, state, incident)), recurse=False),
+        **asdict(listed, recurse=False),
         scope=incident.scope,
         iteration=incident.section,
         ordinals=incident.ordinals,

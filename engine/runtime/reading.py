@@ -1,18 +1,27 @@
 """The part of the engine's API that only asks. An instance goes by its id or its key."""
 
 from collections.abc import Collection
+from itertools import chain, product
 from typing import Any, get_args
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime import queries, records
-from unstuck.engine.runtime.names import NotFoundError, is_id
+from unstuck.engine.runtime import positions, queries, records, user_tasks
+from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, is_id, storable
+from unstuck.engine.runtime.notices import notice_of
 from unstuck.engine.runtime.policies import Duration, seconds
 from unstuck.engine.runtime.queries import INCIDENT_STATES, aged, named, one_of, within
 from unstuck.engine.runtime.status import status
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.stores.base import Where, equal
-from unstuck.engine.stores.rows import AuditRow, IncidentRow, InstanceRow, LatestRow
+from unstuck.engine.stores.rows import (
+    AuditRow,
+    DiagramRow,
+    IncidentRow,
+    InstanceRow,
+    LatestRow,
+    NoticeRow,
+)
 from unstuck.models.observation import CauseClass, Status
 from unstuck.models.process import Process
 
@@ -37,6 +46,24 @@ class Reader:
 
         return self._read(find)
 
+    def diagram(self, process: str, version: int) -> bytes | None:
+        """The BPMN file that a version came from, with its layout. A built process has none."""
+        row = self._read(lambda t: t.store.get(DiagramRow, storable(process), version))
+        return row and row.document
+
+    def node_counts(self, process: str) -> list[records.NodeCount]:
+        """Where its tokens and incidents are, in all its versions and wherever it is called."""
+
+        def count(transaction: Transaction) -> list[records.NodeCount]:
+            queries.check_process(transaction, process)
+            return positions.counts(transaction, process, 0)
+
+        return self._read(count)
+
+    def long_waits(self, longer_than: Duration = "1d") -> list[records.NodeCount]:
+        """The nodes at which tokens have waited so long, the longest wait first."""
+        return self._read(lambda t: positions.counts(t, None, seconds(longer_than)))
+
     def instance(self, instance: str) -> records.InstanceStory:
         return self._read(lambda transaction: queries.instance_story(transaction, instance))
 
@@ -47,21 +74,31 @@ class Reader:
         status: str | None = None,
         key: str | None = None,
         has_incidents: bool | None = None,
+        stalled: bool | None = None,
+        at: str | None = None,
+        waiting_for: Duration | None = None,
         after: str | None = None,
         limit: int | None = None,
     ) -> list[records.Instance]:
+        """With `at` or `waiting_for`, those with a token at that node, or one that old."""
         one_of("a status", status, get_args(Status))
-        where = named(process=process, status=status, business_key=key)
+        where = named(status=status, business_key=key)
         if has_incidents is not None:
             where.append(("incidents", ">" if has_incidents else "=", 0))
-        if after is not None:
-            if not is_id(after):
-                raise RefusedError(f"a page comes after an instance's id, and {after!r} is not one")
-            where.append(("id", ">", after))
+        if stalled is not None:
+            where.append(("stalled", "=", int(stalled)))
+        if after is not None and not is_id(after):
+            raise RefusedError(f"a page comes after an instance's id, and {after!r} is not one")
+        size, waited = _page(limit), seconds(waiting_for or 0)
 
         def find(transaction: Transaction) -> list[InstanceRow]:
             queries.check_process(transaction, process)
-            return transaction.store.select(InstanceRow, where, ("id",), _page(limit))
+            if at is None and waiting_for is None:
+                page: Where = [("id", ">", after)] if after else []
+                filters = [*named(process=process), *where, *page]
+                return transaction.store.select(InstanceRow, filters, ("id",), size)
+            queries.check_node(transaction, at)
+            return positions.instances(transaction, where, process, at, waited, after or "", size)
 
         return list(map(queries.instance_of, self._read(find)))
 
@@ -79,14 +116,27 @@ class Reader:
         cause_class: str | None = None,
         error_type: str | None = None,
         older_than: Duration | None = None,
+        text: str | None = None,
         after: str | None = None,
         limit: int | None = None,
     ) -> list[records.Incident]:
-        """With no `state`, closed ones too. Age counts from the first failure."""
+        """With no `state`, closed ones too. Age counts from the first failure.
+
+        A process, a node or a cause class also matches the origin of a failure in a called child.
+        `text` has words that must all be in the cause.
+        """
 
         def find(transaction: Transaction) -> list[records.Incident]:
             alternatives = _incident_filter(
-                transaction, state, process, instance, node, cause_class, error_type, older_than
+                transaction,
+                state,
+                process,
+                instance,
+                node,
+                cause_class,
+                error_type,
+                older_than,
+                text,
             )
             return queries.incidents(transaction, alternatives, after, _page(limit))
 
@@ -110,11 +160,14 @@ class Reader:
         process: str | None = None,
         instance: str | None = None,
         node: str | None = None,
+        assignee: str | None = None,
+        group: str | None = None,
         limit: int | None = None,
     ) -> list[records.Work]:
         """What awaits an outcome. `status` says which of it no worker handles."""
         states = one_of("a state", state, get_args(records.WorkState))
         where = named(handler=handler, process=process, node=node)
+        where += user_tasks.having(assignee=assignee, candidate_groups=group)
 
         def find(transaction: Transaction) -> list[records.Work]:
             queries.check_process(transaction, process)
@@ -130,9 +183,19 @@ class Reader:
         process: str | None = None,
         instance: str | None = None,
         node: str | None = None,
+        assignee: str | None = None,
+        group: str | None = None,
         limit: int | None = None,
     ) -> list[records.Work]:
-        return self.work(state="user", process=process, instance=instance, node=node, limit=limit)
+        return self.work(
+            state="user",
+            process=process,
+            instance=instance,
+            node=node,
+            assignee=assignee,
+            group=group,
+            limit=limit,
+        )
 
     def variables_of(self, work: str) -> dict[str, Any]:
         """What a user task, or any other work, can see."""
@@ -140,6 +203,17 @@ class Reader:
 
     def status(self, *, overdue_after: Duration = 300) -> records.Status:
         return self._read(lambda t: status(t, set(self._handlers), seconds(overdue_after)))
+
+    def notices(
+        self, *, instance: str | None = None, limit: int | None = None
+    ) -> list[records.Notice]:
+        """Messages that were dropped, and results that came too late, until they are dismissed."""
+
+        def find(transaction: Transaction) -> list[NoticeRow]:
+            select, owners = transaction.store.select, within(transaction, instance)
+            return [it for each in owners for it in select(NoticeRow, each, ("id",), _page(limit))]
+
+        return list(map(notice_of, sorted(self._read(find))[:limit]))
 
     def audit(
         self, subject: str | None = None, *, since: float | None = None, limit: int | None = None
@@ -170,11 +244,19 @@ def _incident_filter(
     cause_class: str | None = None,
     error_type: str | None = None,
     older_than: Duration | None = None,
+    text: str | None = None,
 ) -> list[Where]:
     queries.check_process(transaction, process)
     one_of("a cause class", cause_class, get_args(CauseClass))
     states = one_of("a state", state, INCIDENT_STATES)
-    where = named(process=process, node=node, cause_class=cause_class, error_type=error_type)
+    where = named(error_type=error_type)
     where += aged("first_failed_at", transaction.now, seconds(older_than or 0))
-    owners = within(transaction, instance)
-    return [[*owner, *equal(state=each), *where] for owner in owners for each in states]
+    where += [("cause", "mentions", word) for word in storable(text or "", MAX_MESSAGE).split()]
+    # No incident matches two alternatives, so they can be merged and added up.
+    places: list[list[Where]] = [
+        [[(column, "=", value)], [(f"origin_{column}", "=", value), (column, "!=", value)]]
+        for column, _, value in named(process=process, node=node, cause_class=cause_class)
+    ]
+    in_states: list[Where] = [equal(state=each) for each in states]
+    parts = product(within(transaction, instance), in_states, *places)
+    return [[*chain.from_iterable(each), *where] for each in parts]

@@ -1,8 +1,9 @@
 """What the engine answers with. All of it is frozen, and times are seconds since the epoch."""
 
+import json
 from typing import Any, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from unstuck.models.observation import (
     Cause,
@@ -14,20 +15,27 @@ from unstuck.models.observation import (
     TokenView,
 )
 from unstuck.models.observation import Status as InstanceStatus
-from unstuck.models.process import NotExecuted
+from unstuck.models.process import Departure, NotExecuted
 
 WorkState: TypeAlias = Literal["offered", "locked", "backing_off", "user"]
 WorkOutcome: TypeAlias = Literal["completed", "thrown", "failed", "timed_out", "lapsed"]
 
 
+def to_json(record: object, indent: int | None = None) -> str:
+    """Any record, or a list or a dict of them. It is ASCII, so control characters are escaped."""
+    return json.dumps(record, indent=indent, default=lambda each: asdict(each, recurse=False))
+
+
 @frozen
 class Deployment:
-    """It is not `new` if the latest version was the same already."""
+    """It is not `new` if a version had this content already. New instances get the `latest`."""
 
     process: str
     version: int
     new: bool
     not_executed: tuple[NotExecuted, ...]
+    departures: tuple[Departure, ...]
+    latest: int
 
 
 @frozen
@@ -81,7 +89,10 @@ class InstanceStory(Instance):
 
 @frozen
 class Incident:
-    """`key` is the instance's. With `outcome_unknown`, the work's effect may exist."""
+    """`key` is the instance's. With `outcome_unknown`, the work's effect may exist.
+
+    The origin is where the failure began: within a called child, or else at the node itself.
+    """
 
     id: str
     instance: str
@@ -99,6 +110,10 @@ class Incident:
     closed_at: float | None
     ordinal: int | None
     outcome_unknown: bool
+    node_name: str
+    origin_process: str
+    origin_node: str
+    origin_name: str
 
 
 @frozen
@@ -142,7 +157,11 @@ class IncidentStory(Incident):
 
 @frozen
 class Work:
-    """A job, an in-process task or a user task. It has been in its `state` `since` then."""
+    """A job, an in-process task or a user task. It has been in its `state` `since` then.
+
+    The fields from `assignee` on are a user task's. `unknown_details` names those of them whose
+    expressions failed.
+    """
 
     id: str
     instance: str
@@ -154,6 +173,32 @@ class Work:
     since: float
     failures: int
     worker: str | None
+    node_name: str
+    assignee: str | None
+    candidate_groups: tuple[str, ...]
+    due_date: float | None
+    form_key: str | None
+    unknown_details: tuple[str, ...]
+
+
+@frozen
+class NodeCount:
+    """How many tokens wait at a node, and how many unclosed incidents are at it or began at it."""
+
+    process: str
+    node: str
+    name: str
+    tokens: int
+    incidents: int
+    oldest_at: float
+
+
+@frozen
+class BulkResult:
+    """The ids that were acted on, and why each of the others was refused."""
+
+    done: tuple[str, ...]
+    refused: dict[str, str]
 
 
 @frozen
@@ -185,6 +230,10 @@ class IncidentGroup:
     state: IncidentState
     count: int
     oldest_at: float
+    node_name: str
+    origin_process: str
+    origin_node: str
+    origin_name: str
 
 
 @frozen
@@ -216,7 +265,10 @@ class WorkerStatus:
 @frozen
 class Status:
     """`incidents` has the unclosed and the dead-lettered. `blocked` counts the active instances
-    that have a dead letter. `attention` says what needs a person, and is empty if nothing does."""
+    that have a dead letter. `attention` says what needs a person, and is empty if nothing does.
+
+    `stalled` counts the instances that nothing can ever move. `notices` has the latest few.
+    """
 
     now: float
     instances: dict[str, int]
@@ -229,6 +281,8 @@ class Status:
     undelivered_messages: int
     damaged: tuple[Instance, ...]
     attention: tuple[str, ...]
+    stalled: int
+    notices: tuple[Notice, ...]
 
 
 @frozen

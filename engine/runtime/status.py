@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 import msgspec
 from attrs import evolve
 
-from unstuck.engine.runtime.queries import aged, instance_of
+from unstuck.engine.runtime.notices import NEED_A_PERSON, notice_of
+from unstuck.engine.runtime.queries import NodeNames, aged, instance_of
 from unstuck.engine.runtime.records import IncidentGroup, JobType, Status, WorkerStatus
 from unstuck.engine.runtime.throttles import breaker_state
 from unstuck.engine.runtime.transaction import Transaction
@@ -15,6 +16,7 @@ from unstuck.engine.stores.rows import (
     IncidentRow,
     InstanceRow,
     MailRow,
+    NoticeRow,
     StartRow,
     ThrottleRow,
     WorkerRow,
@@ -22,7 +24,16 @@ from unstuck.engine.stores.rows import (
 )
 from unstuck.spec.incident import UNSETTLED
 
-_GROUPED_BY = ("process", "node", "cause_class", "error_type", "state")
+_GROUPED_BY = (
+    "process",
+    "node",
+    "cause_class",
+    "error_type",
+    "state",
+    "origin_process",
+    "origin_node",
+)
+_LATEST_NOTICES = 10
 
 
 def status(transaction: Transaction, handlers: Collection[str], overdue_after: float) -> Status:
@@ -41,10 +52,17 @@ def status(transaction: Transaction, handlers: Collection[str], overdue_after: f
     alive = {each.id for each in workers if each.alive}
     handled = {*handlers, *(name for each in workers if each.alive for name in each.handlers)}
     abandoned = Counter(row.handler for row in locked if row.worker not in alive)
+    names = NodeNames(transaction)
     groups = [
-        IncidentGroup(*group)
+        IncidentGroup(*it[:5], *it[7:], *names.with_origin(*it[:2], *it[5:7]))  # type: ignore[call-arg]
         for state in UNSETTLED
-        for group in store.tally(IncidentRow, _GROUPED_BY, "first_failed_at", equal(state=state))
+        for it in store.tally(IncidentRow, _GROUPED_BY, "first_failed_at", equal(state=state))
+    ]
+    noted = {kind: size for kind, size, _ in store.tally(NoticeRow, ("kind",), "kind")}
+    notices = [
+        row
+        for kind in noted
+        for row in store.select(NoticeRow, equal(kind=kind), ("id",), _LATEST_NOTICES, True)
     ]
     late: Where = [("due", "<=", now - overdue_after)]
     seen = Status(
@@ -56,13 +74,15 @@ def status(transaction: Transaction, handlers: Collection[str], overdue_after: f
         user_tasks=count(WorkRow, "state", equal(state="user")),
         blocked=count(InstanceRow, "process", [*equal(status="active"), ("dead_letters", ">", 0)]),
         overdue_timers=count(InstanceRow, "process", late) + count(StartRow, "process", late),
-        undelivered_messages=count(MailRow, "topic"),
+        undelivered_messages=count(MailRow, "topic", equal(reached="")),
         damaged=tuple(
             map(instance_of, store.select(InstanceRow, [("damage", "set", True)], ("id",)))
         ),
         attention=(),
+        stalled=count(InstanceRow, "stalled", equal(stalled=1)),
+        notices=tuple(map(notice_of, sorted(notices))),
     )
-    return evolve(seen, attention=tuple(_attention(seen, count(MailRow, "topic", late))))
+    return evolve(seen, attention=tuple(_attention(seen, count(MailRow, "topic", late), noted)))
 
 
 def _job_types(
@@ -96,13 +116,15 @@ def _job_types(
         )
 
 
-def _attention(seen: Status, late_mail: int) -> Iterator[str]:
+def _attention(seen: Status, late_mail: int, noted: dict[str, int]) -> Iterator[str]:
     counts = {
         "open incidents": sum(each.count for each in seen.incidents if each.state == "open"),
         "instances blocked by a dead letter": seen.blocked,
+        "instances that nothing can ever move": seen.stalled,
         "damaged instances": len(seen.damaged),
         "overdue timers": seen.overdue_timers,
         "overdue messages": late_mail,
+        **{what: noted.get(kind, 0) for kind, what in NEED_A_PERSON.items()},
     }
     yield from (f"{what}: {size:,}" for what, size in counts.items() if size)
     for each in seen.job_types:

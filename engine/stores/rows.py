@@ -240,7 +240,7 @@ LAYOUTS: dict[type[Any], Layout] = {
     DiagramRow: Layout("unstuck_diagrams", 2),
     LatestRow: Layout("unstuck_latest", 1),
     StartRow: Layout("unstuck_starts", 2),
-    InstanceRow: Layout("unstuck_instances", 1, ("business_key", "start_key")),
+    InstanceRow: Layout("unstuck_instances", 1, ("id", "business_key", "start_key")),
     JournalRow: Layout("unstuck_journal", 2),
     HistoryRow: Layout("unstuck_history", 2),
     WaitRow: Layout("unstuck_waits", 2, ("instance",)),

@@ -1,0 +1,70 @@
+"""Where tokens are, from the index: the rows of jobs, and those of the tokens that have none."""
+
+from collections import Counter
+
+from unstuck.engine.runtime.queries import NodeNames, aged, named
+from unstuck.engine.runtime.records import NodeCount
+from unstuck.engine.runtime.transaction import Transaction
+from unstuck.engine.stores.base import Where, equal
+from unstuck.engine.stores.rows import IncidentRow, InstanceRow, WaitRow, WorkRow
+from unstuck.spec.incident import UNCLOSED
+
+_AT_ONCE = 500
+_PLACE = ("process", "node")
+
+
+def counts(transaction: Transaction, process: str | None, waited: float) -> list[NodeCount]:
+    """The nodes where tokens have waited so long. An incident counts at its origin too."""
+    store, now = transaction.store, transaction.now
+    tokens, incidents = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    oldest: dict[tuple[str, str], float] = {}
+
+    def count(into: Counter[tuple[str, str]], kind: type, by: tuple[str, str], also: Where) -> None:
+        since = "first_failed_at" if kind is IncidentRow else "since"
+        where = [*named(**{by[0]: process}), *also, *aged(since, now, waited)]
+        for owner, node, size, first in store.tally(kind, by, since, where):
+            into[owner, node] += size
+            oldest[owner, node] = min(first, oldest.get((owner, node), first))
+
+    count(tokens, WaitRow, _PLACE, [])
+    count(tokens, WorkRow, _PLACE, [])
+    for state in UNCLOSED:
+        count(incidents, IncidentRow, _PLACE, equal(state=state))
+        if process is not None:
+            in_a_child: Where = [*equal(state=state), ("origin_node", "set", True)]
+            count(incidents, IncidentRow, ("origin_process", "origin_node"), in_a_child)
+    names = NodeNames(transaction)
+    return [
+        NodeCount(*place, names.of(*place), tokens[place], incidents[place], since)
+        for place, since in sorted(oldest.items(), key=lambda each: each[::-1])
+    ]
+
+
+def instances(
+    transaction: Transaction,
+    where: Where,
+    process: str | None,
+    node: str | None,
+    waited: float,
+    after: str,
+    limit: int | None,
+) -> list[InstanceRow]:
+    """`process` is the node's own if it has that node, and otherwise the instance's."""
+    store, found = transaction.store, list[InstanceRow]()
+    place = named(node=node) + aged("since", transaction.now, waited)
+    if process and node and NodeNames(transaction).find(process, node) is not None:
+        place += named(process=process)
+    else:
+        where = [*where, *named(process=process)]
+    while limit is None or len(found) < limit:
+        page: Where = [*place, ("instance", ">", after)]
+        waits = [it.instance for it in store.select(WaitRow, page, ("instance",), _AT_ONCE)]
+        jobs = [it.instance for it in store.select(WorkRow, page, ("instance",), _AT_ONCE)]
+        # Past the end of a full page, that table has not been seen.
+        ends = [each[-1] for each in (waits, jobs) if len(each) == _AT_ONCE]
+        ids = {each for each in waits + jobs if not ends or each <= min(ends)}
+        found += store.select(InstanceRow, [("id", "in", ids), *where], ("id",))
+        if not ends:
+            break
+        after = min(ends)
+    return found[:limit]
