@@ -37,7 +37,13 @@ class Greeting:
 
 @frozen
 class Loaded:
+    """An engine that cannot express a model says why in `rejected`, and that it `declined` it.
+
+    Any other refusal of a model that needs only what the engine declared is a failure.
+    """
+
     rejected: str | None = None
+    declined: bool = False
 
 
 @frozen

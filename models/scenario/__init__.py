@@ -1,6 +1,11 @@
 """Scenarios: a model, commands, and what must be seen, as files that need no Python."""
 
-from unstuck.models.scenario.files import all_scenarios, parse_scenario, read_scenario
+from unstuck.models.scenario.files import (
+    all_scenarios,
+    parse_scenario,
+    read_scenario,
+    read_scenarios,
+)
 from unstuck.models.scenario.places import ScenarioError
 from unstuck.models.scenario.records import Expectation, Scenario, Step
 from unstuck.models.scenario.selectors import Move, Names, Selector, UnresolvedError
@@ -18,5 +23,6 @@ __all__ = [
     "all_scenarios",
     "parse_scenario",
     "read_scenario",
+    "read_scenarios",
     "write_scenario",
 ]

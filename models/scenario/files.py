@@ -14,17 +14,46 @@ from unstuck.models.scenario.reading import scenario_from_data
 from unstuck.models.scenario.records import Scenario
 
 MAX_DEPTH = 200
+MAX_FILE_BYTES = 10 << 20
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def read_scenario(path: str | Path) -> Scenario:
-    """The scenario in a file. Its id is the file's name. Raises `ScenarioError`."""
+def read_scenario(path: str | Path, id: str | None = None) -> Scenario:
+    """The scenario in a file. By default its id is the file's name. Raises `ScenarioError`."""
     try:
-        content = Path(path).read_bytes()
+        content = read_limited(path)
+    except ValueError as error:
+        raise _placed(ScenarioError(str(error)), str(path)) from None
+    return parse_scenario(content, id or Path(path).stem, source=str(path))
+
+
+def read_scenarios(folder: str | Path) -> tuple[Scenario, ...]:
+    """The scenarios in a folder, at any depth. An id is a path that begins with its name."""
+    root = Path(folder).resolve()
+    found = (each for each in Path(folder).rglob("*") if each.suffix.lower() in (".yaml", ".yml"))
+    paths = {each: each.relative_to(folder) for each in sorted(found)}
+    scenarios = tuple(
+        read_scenario(path, (root.name / within.with_suffix("")).as_posix())
+        for path, within in paths.items()
+        if not any(part.startswith(".") for part in within.parts)
+    )
+    if not scenarios:
+        problem = "holds no .yaml file" if root.is_dir() else "is not a folder"
+        raise _placed(ScenarioError(problem), str(folder))
+    return scenarios
+
+
+def read_limited(path: str | Path) -> bytes:
+    """A file's content. The `ValueError` says why there is none: the file may even be endless."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise _placed(ScenarioError(f"cannot be read: {error.strerror}"), str(path)) from None
-    return parse_scenario(content, Path(path).stem, source=str(path))
+        raise ValueError(f"cannot be read: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise ValueError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB")
+    return content
 
 
 def parse_scenario(content: str | bytes, id: str = "", source: str | None = None) -> Scenario:

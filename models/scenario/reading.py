@@ -28,7 +28,7 @@ ARGUMENTS = {
 }
 _OPS = [op for op in OPS if op != "hello"]
 _REQUIRED = ("title", "clauses", "model", "steps")
-_KEYS = (*_REQUIRED, "faults", "invariant", "cut_from", "incident_policy")
+_KEYS = (*_REQUIRED, "faults", "invariant", "cut_from", "in_doubt", "incident_policy")
 
 
 def scenario_from_data(data: object, id: str) -> Scenario:
@@ -43,6 +43,8 @@ def scenario_from_data(data: object, id: str) -> Scenario:
         cut_from = text(fields["cut_from"]) if "cut_from" in fields else None
     with at("faults"):
         faults = _known(fields.get("faults", []), FAULTS, "kind of fault")
+    with at("in_doubt"):
+        in_doubt = _known(fields.get("in_doubt", []), CLAUSES, "clause")
     with at("clauses"):
         clauses = _known(fields["clauses"], CLAUSES, "clause")
     reader = _StepReader(clauses[0], _policy(fields, None))
@@ -65,6 +67,7 @@ def scenario_from_data(data: object, id: str) -> Scenario:
         faults=faults,
         invariant=invariant,
         cut_from=cut_from,
+        in_doubt=in_doubt,
         processes=processes,
         incident_policy=policy,
         any_mode=frozenset(reader.any_mode),

@@ -37,7 +37,8 @@ class Scenario:
     """A scenario checks its `clauses`, of which the first is its subject.
 
     A saved failure has the name of the `invariant` that it broke, and needs no expectations.
-    Or it is the first steps of the scenario that it was `cut_from`.
+    Or it is the first steps of the scenario that it was `cut_from`. Its blame may rest on some
+    rulings being `in_doubt`.
     `any_mode` holds the process and id of each in-process task that may as well be a job.
     """
 
@@ -49,6 +50,7 @@ class Scenario:
     faults: tuple[str, ...] = ()
     invariant: str | None = None
     cut_from: str | None = None
+    in_doubt: tuple[str, ...] = ()
     incident_policy: RetryPolicy | None = None
     any_mode: frozenset[tuple[str, str]] = frozenset()
 

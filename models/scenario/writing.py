@@ -50,6 +50,7 @@ def write_scenario(scenario: Scenario) -> str:
         "faults": scenario.faults,
         "invariant": scenario.invariant,
         "cut_from": scenario.cut_from,
+        "in_doubt": scenario.in_doubt,
         "incident_policy": scenario.incident_policy and _OneLine(to_data(scenario.incident_policy)),
         "model": _model(scenario.processes, scenario),
         "steps": [_step(step, scenario) for step in scenario.steps],

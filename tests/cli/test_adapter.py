@@ -78,7 +78,7 @@ def test_a_malformed_line_is_refused_and_changes_nothing(adapter):
 
 def test_a_model_can_be_loaded_as_xml_alone(adapter):
     assert "bpmn:1" in ask(adapter, op="load", bpmn="<broken")["rejected"]
-    assert ask(adapter, op="load", bpmn=MODEL.replace("order", "other")) == {"rejected": None}
+    assert ask(adapter, op="load", bpmn=MODEL.replace("order", "other"))["rejected"] is None
     assert ask(adapter, op="start", process="other")["work"][0]["process"] == "other"
 
 
