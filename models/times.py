@@ -5,7 +5,8 @@ Messages never quote the text, since it may have come from a variable.
 
 import math
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from bisect import bisect_left
+from datetime import UTC, datetime, timedelta
 from typing import Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -34,9 +35,9 @@ class Schedule:
 
     def after(self, now: float) -> "Schedule | None":
         """What is left once it has fired at `now`. The turns that it missed are not made up."""
-        if self.interval is None:
+        if not self.interval:
             return None
-        passed = 1 + periods_in(now - self.first, self.interval) if self.interval else 1
+        passed = 1 + periods_in(now - self.first, self.interval)
         if self.repeats is not None and self.repeats <= passed:
             return None
         repeats = self.repeats and self.repeats - passed
@@ -65,11 +66,14 @@ def start_schedule(form: Form, text: str, now: float) -> Schedule | None:
     return _by_cron(text, now) if cron.is_cron(text) else _parse_cycle(text).schedule(now)
 
 
-def next_on_calendar(text: str, fired: Schedule, now: float) -> Schedule | None:
-    """What is left after `now` of a cycle with no fixed interval, whose `first` has fired."""
+def next_on_calendar(text: str, set_at: float, fired: float, now: float) -> Schedule | None:
+    """What is left after `now` of a cycle with no fixed interval, whose turn at `fired` is past."""
     if cron.is_cron(text):
         return _by_cron(text, now)
-    return _parse_cycle(text).walk(fired.first, fired.repeats, math.nextafter(now, math.inf))
+    cycle = _parse_cycle(text)
+    # A turn that was stored a little early is still that turn, and must not fire again.
+    spent = fired + parse_duration(cycle.period, fired) / 2
+    return cycle.turns_from(math.nextafter(max(now, spent), math.inf), set_at)
 
 
 def periods_in(span: float, interval: float) -> int:
@@ -77,15 +81,15 @@ def periods_in(span: float, interval: float) -> int:
     return round(span * 1e6) // max(round(interval * 1e6), 1)
 
 
-def parse_duration(text: str, now: float = 0, zone: tzinfo | None = UTC) -> float:
-    """The seconds in, say, `PT5M`. Days, months and years are counted on the zone's calendar."""
+def parse_duration(text: str, now: float = 0) -> float:
+    """The seconds in, say, `PT5M`. Months and years are counted on the calendar."""
     try:
         if not any(map(str.isdigit, text)):
             raise ValueError
         length = isodate.parse_duration(text.strip().upper())
-        if not isinstance(length, timedelta) or zone is not UTC:
+        if not isinstance(length, timedelta):
             start = _EPOCH + timedelta(seconds=now)
-            length = (start.astimezone(zone) + length).astimezone(UTC) - start
+            length = (start + length) - start
     except (ValueError, ArithmeticError):
         raise ValueError("it is not an ISO 8601 duration, such as PT5M") from None
     return float(length.total_seconds())
@@ -115,21 +119,34 @@ class _Cycle:
         interval = parse_duration(self.period, now)
         if self.repeats is None and interval <= 0:
             raise ValueError("it repeats for ever with no time in between")
-        first = self.start.timestamp() if self.start else now + interval
         if self.follows_calendar:
-            return self.walk(first, self.repeats, now) or Schedule(now)
+            return self.turns_from(now, now) or Schedule(now)
+        first = self.start.timestamp() if self.start else now + interval
         missed = -periods_in(first - now, interval) if first < now else 0
         if self.repeats is not None and missed >= self.repeats:
             return Schedule(now)
         repeats = self.repeats and self.repeats - missed
         return Schedule(max(first + missed * interval, now), interval, repeats)
 
-    def walk(self, due: float, repeats: int | None, until: float) -> Schedule | None:
-        """The turns from `until` on. Each is one period after the last, as in Camunda."""
-        zone = self.start.tzinfo if self.start else UTC
-        while due < until and repeats != 0:
-            due, repeats = due + parse_duration(self.period, due, zone), repeats and repeats - 1
-        return None if repeats == 0 else Schedule(due, None, repeats)
+    def turns_from(self, earliest: float, set_at: float) -> Schedule | None:
+        """Each turn is counted from the anchor, so that January 31 comes back to March 31."""
+        anchor = self.start or _EPOCH + timedelta(seconds=set_at)
+        period = isodate.parse_duration(self.period.upper())
+
+        def turn(number: int) -> float:
+            periods = number if self.start else number + 1
+            try:
+                return float((anchor + period * periods).timestamp())
+            except (ValueError, OverflowError):  # past the year 9999
+                return math.inf
+
+        limit = 1
+        while turn(limit) < earliest:
+            limit *= 2
+        number = bisect_left(range(limit), earliest, key=turn)
+        if number >= (self.repeats or math.inf) or turn(number) == math.inf:
+            return None
+        return Schedule(turn(number), None, self.repeats and self.repeats - number)
 
 
 def _parse_cycle(text: str) -> _Cycle:

@@ -56,7 +56,8 @@ def next_turn(transaction: Transaction, fired: StartRow) -> StartRow:
         return fired._replace(due=now + _LOOK_AGAIN)
     timer = cast(Timer, cast(StartEvent, process.by_id[fired.event]).trigger)
     try:
-        return _planned(fired, times.next_on_calendar(_text(timer.when, now), plan, now))
+        text = _text(timer.when, fired.since)
+        return _planned(fired, times.next_on_calendar(text, fired.since, fired.due, now))
     except ValueError as error:
         log.error("%r will not be started at %r again: %s", fired.process, fired.event, error)
         return _planned(fired, None)

@@ -6,6 +6,9 @@ ALTER TABLE unstuck_throttles ADD COLUMN members {text};
 
 ALTER TABLE unstuck_starts ADD COLUMN audience {text} DEFAULT '-';
 ALTER TABLE unstuck_starts ADD COLUMN since {time} NOT NULL DEFAULT 0;
+UPDATE unstuck_starts SET since = coalesce(
+    (SELECT max(deployed_at) FROM unstuck_deployments d WHERE d.process = unstuck_starts.process), 0
+);
 
 ALTER TABLE unstuck_instances ADD COLUMN stalled INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE unstuck_instances ADD COLUMN start_key {text};

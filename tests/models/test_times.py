@@ -1,6 +1,6 @@
 import pytest
 
-from unstuck.models.times import Schedule, parse_date, parse_duration, schedule
+from unstuck.models.times import Schedule, next_on_calendar, parse_date, parse_duration, schedule
 
 DAY = 86_400
 FEBRUARY_2024 = 1_706_745_600
@@ -85,3 +85,13 @@ def test_bad_cycles(text, why):
 def test_a_cycle_that_would_drift_off_the_calendar_is_refused(text):
     with pytest.raises(ValueError, match="months or years"):
         schedule("cycle", text, FEBRUARY_2024)
+
+
+def test_a_turn_that_was_stored_early_does_not_fire_twice():
+    early = parse_date("2027-03-28T00:00Z")
+    rest = next_on_calendar("R/2027-01-31T00:00Z/P1M", 0, early, early)
+    assert rest.first == parse_date("2027-04-30T00:00Z")
+
+
+def test_turns_with_no_time_between_them_fire_once():
+    assert schedule("cycle", "R999999999/PT0S", 0).after(0) is None

@@ -56,6 +56,14 @@ def test_an_overdue_one_fires_once_and_a_new_version_takes_over(location):
             "R2/2027-03-27T10:00:00+01:00[Europe/Berlin]/P1D",
             ["2027-03-27 09:00", "2027-03-28 08:00"],
         ),
+        (
+            "R/2026-12-31T08:00:00Z/P1M",
+            ["2027-01-31 08:00", "2027-02-28 08:00", "2027-03-31 08:00"],
+        ),
+        (
+            "R3/2027-03-27T02:30[Europe/Berlin]/P1D",  # That hour is skipped on the 28th.
+            ["2027-03-27 01:30", "2027-03-28 01:30", "2027-03-29 00:30"],
+        ),
         ("R/2026-01-01T06:00:00Z/P50D", ["2027-02-05 06:00", "2027-03-27 06:00"]),
         ('="R2/" + string(now() + @"PT1H") + "/P1Y"', ["2027-01-01 13:00"]),
     ],
@@ -64,6 +72,13 @@ def test_a_cycle_keeps_to_its_start_and_to_the_calendar(location, text, expected
     with engine_on(location, scheduled(text), clock=ManualClock(FRIDAY_NOON)) as engine:
         engine.run_until_idle(wait="100d")
         assert starts(engine, "%Y-%m-%d %H:%M") == expected
+
+
+def test_a_cycle_with_no_start_is_counted_from_its_deployment(location):
+    clock = ManualClock(FRIDAY_NOON - 86_400)
+    with engine_on(location, scheduled("R/P1M"), clock=clock) as engine:
+        engine.run_until_idle(wait="100d")
+        assert starts(engine, "%b %d") == ["Jan 31", "Feb 28", "Mar 31"]
 
 
 def test_an_overdue_month_fires_once_and_counts_those_missed(location):
