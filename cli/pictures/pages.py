@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import time
 from base64 import b64encode
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -16,7 +19,7 @@ from unstuck.cli.pictures.drawing import geometry
 from unstuck.invariants.story import duration
 from unstuck.models.scenario.selectors import ordinals_of
 from unstuck.spec.clauses import CLAUSES
-from unstuck.spec.incident import UNCLOSED
+from unstuck.spec.incident import UNCLOSED, UNSETTLED, WAITING
 from unstuck.spec.lifecycle import in_words
 
 _LONGEST_VALUE = 4000
@@ -25,6 +28,12 @@ _LONGEST_VALUE = 4000
 def page(template: str, **context: object) -> bytes:
     # A lone surrogate, as in a file's name, has no UTF-8.
     return _templates().get_template(f"{template}.jinja").render(context).encode(errors="replace")
+
+
+def link(to: str, query: Mapping[str, object] | None = None, /, **more: object) -> str:
+    """A relative address. Parameters that are None are left out."""
+    given = {name: it for name, it in {**(query or {}), **more}.items() if it is not None}
+    return f"{to}?{urlencode(given)}" if given else to
 
 
 @cache
@@ -37,7 +46,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: f"{round(value, 2):.10g}" if type(value) is float else value,
     )
-    script, markdown = _asset("player.js"), MarkdownIt("zero").enable(["backticks", "emphasis"])
+    script, markdown = _asset("page.js"), MarkdownIt("zero").enable(["backticks", "emphasis"])
     templates.globals.update(
         style=Markup("".join(map(_asset, ("page.css", "drawing.css", "player.css")))),
         script=Markup(script),
@@ -45,8 +54,12 @@ def _templates() -> Environment:
         counted=counted,
         overlaid=overlays.overlaid,
         ROW_HEIGHT=overlays.ROW_HEIGHT,
+        asset=lambda name: Markup(_asset(name)),
+        link=link,
         CLAUSES=CLAUSES,
         UNCLOSED=UNCLOSED,
+        UNSETTLED=UNSETTLED,
+        WAITING=WAITING,
         LINE_HEIGHT=geometry.LINE_HEIGHT,
     )
     templates.filters.update(
@@ -57,6 +70,8 @@ def _templates() -> Environment:
         element_kinds=keywords.element_kinds,
         keywords=keywords.keywords,
         number="{:,}".format,
+        age=_age,
+        utc=lambda at, layout: time.strftime(layout, time.gmtime(at)),
         duration=duration,
         ordinals=ordinals_of,
         words=in_words,
@@ -67,6 +82,14 @@ def _templates() -> Environment:
     return templates
 
 
+def _age(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(int(seconds // length), unit)
+    return counted(max(int(seconds), 0), "second")
+
+
+@cache
 def _asset(name: str) -> str:
     return (files(__package__) / "templates" / name).read_text("utf-8")
 

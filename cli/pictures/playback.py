@@ -24,7 +24,7 @@ from unstuck.spec import LIFECYCLES
 from unstuck.spec.lifecycle import Edge
 
 _State = tuple[str, str]  # a lifecycle, and one of its states
-_CHARTS = ("incident", "job", "iteration", "track", "instance")
+_CHARTS = ("incident", "job", "iteration", "track", "execution", "instance")
 
 
 @frozen
@@ -162,7 +162,7 @@ def _counts(
     """The engine forgets records that have `ended`, so those are counted as they end."""
     if seen is None:
         return Counter()
-    states = [("incident", each.state) for each in seen.incidents]
+    states: list[_State] = [("incident", each.state) for each in seen.incidents]
     states += [("job", "offered")] * len(seen.work)
     if internals is None:
         return Counter([*states, ("instance", seen.status)])

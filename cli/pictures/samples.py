@@ -87,6 +87,7 @@ def _internals(engine: ReferenceAdapter) -> Internals:
     waits, states = [], []
     if state := engine.state:
         states += [("track", each.track.state) for each in state.executions.rows.values()]
+        states += [("execution", each.phase) for each in state.executions.rows.values()]
         states += [("iteration", each.state) for each in state.iterations.rows.values()]
         states += [("instance", each.state) for each in state.instances.rows.values()]
         for deadline in state.deadlines.rows.values():

@@ -14,10 +14,12 @@ from unstuck.spec.lifecycle import Edge, Lifecycle
 
 _FORWARD_TRIES, _COLUMN_TRIES = 12, 60
 _WIDEST = 520
-_STATE_HEIGHT = 34
+_STATE_HEIGHT, _LABEL_HEIGHT = 34, 16
 
 
 class Arrow(NamedTuple):
+    """Edges with the same ends share their `points`, and have a line each of one label."""
+
     edge: Edge
     points: list[Point]
     label: Box
@@ -49,7 +51,7 @@ def chart(name: str) -> Chart:
 
 def crossings(chart: Chart) -> int:
     """How often two edges cross, or an edge runs through a label."""
-    lines = [_flattened(arrow.points) for arrow in chart.arrows]
+    lines = [_flattened(each) for each in {tuple(arrow.points) for arrow in chart.arrows}]
     boxes = [arrow.label.grown(-4, -4) for arrow in chart.arrows]
     strokes = [
         [
@@ -70,29 +72,31 @@ def _attempt(lifecycle: Lifecycle, rng: Random, columns: dict[str, int] | None =
     order = columns or {state: at for at, state in enumerate(lifecycle.states)}
     for state in rng.sample(list(order), len(order)):
         graph.node(state, widths[state], _STATE_HEIGHT)
+    parallel: dict[tuple[str, str], list[Edge]] = {}
+    for edge in lifecycle.edges:
+        parallel.setdefault((edge.source, edge.target), []).append(edge)
     curve_of = {}
-    for edge in rng.sample(lifecycle.edges, len(lifecycle.edges)):
-        span = order[edge.target] - order[edge.source]
-        ends = (edge.target, edge.source) if span < 0 else (edge.source, edge.target)
-        room = Box(0, 0, text_width(edge.trigger) + 10, 18 if span else 40)
-        way = "back" if span < 0 else "forward"
-        curve_of[edge] = (
-            graph.edge(ends[0], ends[1], room, dir=way, constraint=span != 0),
-            room,
-            span,
-        )
+    for source, target in rng.sample(list(parallel), len(parallel)):
+        span, edges = order[target] - order[source], parallel[source, target]
+        tail, head, way = (target, source, "back") if span < 0 else (source, target, "forward")
+        width, height = max(text_width(it.trigger) for it in edges), _LABEL_HEIGHT * len(edges)
+        room = Box(0, 0, width + 10, height + (2 if span or source == target else 24))
+        at = graph.edge(tail, head, room, dir=way, constraint=span != 0)
+        curve_of[source, target] = at, room, span
     for column in set(order.values()):
         graph.column(state for state in order if order[state] == column)
     middles, curves = graph.laid_out()
     states = {state: Box.at(middles[state], widths[state], _STATE_HEIGHT) for state in order}
     drawn = []
-    for edge in lifecycle.edges:
-        at, room, span = curve_of[edge]
+    for ends, edges in parallel.items():
+        at, room, span = curve_of[ends]
         points, label = curves[at]
         assert label
         if not span and abs(points[0].x - points[-1].x) < 1:  # Graphviz puts it on the line
             label = Point(points[0].x + room.width / 2 + 1, (points[0].y + points[-1].y) / 2)
-        drawn.append(Arrow(edge, points, Box.at(label, room.width, 18)))
+        for line, edge in enumerate(edges):
+            middle = Point(label.x, label.y + _LABEL_HEIGHT * (line - (len(edges) - 1) / 2))
+            drawn.append(Arrow(edge, points, Box.at(middle, room.width, _LABEL_HEIGHT)))
     boxes = [*states.values(), states[lifecycle.initial].grown(30, 0)]
     boxes += [arrow.label for arrow in drawn]
     boxes += [Box(*point, 0, 0) for arrow in drawn for point in _flattened(arrow.points)]

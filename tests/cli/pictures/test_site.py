@@ -61,6 +61,9 @@ def test_the_drawn_edges_and_couplings_are_the_declared_ones(site):
     assert sorted(page.xpath("//@data-edge")) == sorted(map(edge_id, EDGES))
     drawn = [tuple(row.xpath("text/text()")) for row in page.xpath("//a[@class='coupling']")]
     assert drawn == [(each.on[1], each.then[1]) for each in COUPLINGS]
+    guards = [each.text_content() for each in page.xpath("//*[@class='guard']")]
+    for shown, each in zip(guards, COUPLINGS, strict=True):
+        assert (f"[{each.guard.replace('_', ' ')}]" in shown) == bool(each.guard)
 
 
 def test_each_edge_links_to_a_step_that_takes_it(site):

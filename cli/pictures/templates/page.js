@@ -168,6 +168,19 @@ const resized = new ResizeObserver((entries) => {
 });
 for (const pane of document.querySelectorAll(".diagram > .scrolls")) resized.observe(pane);
 
+// The console's forms. A second click would hide the answer to the first, so it is dropped.
+for (const form of document.querySelectorAll("form[method=post]")) {
+  form.addEventListener("submit", (event) => {
+    if (form.ariaBusy) event.preventDefault();
+    form.ariaBusy = "true";
+  });
+  addEventListener("pageshow", () => (form.ariaBusy = null));
+  if (form.dataset.sendAfter) {
+    const timer = setTimeout(() => form.requestSubmit(), Number(form.dataset.sendAfter));
+    addEventListener("beforeunload", () => clearTimeout(timer));
+  }
+}
+
 if (filterBox) {
   filterBox.addEventListener("input", filter);
   addEventListener("pageshow", filter); // Back brings the typed words with it.
