@@ -99,6 +99,7 @@ class Execution:
     interrupted: bool = False  # of a scope: an event sub-process has taken it over
     undoes: int | None = None  # of a compensation handler: its ledger entry
     generation: int = 0  # how often an operator has given its work a new key
+    retired_keys: tuple[str, ...] = ()  # of a call: the same, for the failed work of its children
 
 
 @define
@@ -223,6 +224,8 @@ class Incident:
     track: int = 0
     causes: tuple[Cause, ...] = ()
     snapshot: FrozenMap = NO_VARIABLES
+    results: FrozenMap = NO_VARIABLES  # of a step that failed on its way out
+    work_key: str = ""  # of what failed in a called child
     section: Section | None = None
     outcome_unknown: bool = False
     retry_at: float | None = None

@@ -8,8 +8,10 @@ and back through `acts.retry` and `phases.run`.
 from unstuck.engine.core.commands import (
     AmendedRetry,
     CoreCommand,
+    Deliver,
     FailWithPolicy,
     Lock,
+    Migrate,
     Release,
     Tick,
     apply,
@@ -23,9 +25,11 @@ from unstuck.engine.core.step import RefusedError, Step
 __all__ = [
     "AmendedRetry",
     "CoreCommand",
+    "Deliver",
     "FailWithPolicy",
     "Library",
     "Lock",
+    "Migrate",
     "RefusedError",
     "Release",
     "Resolver",

@@ -103,7 +103,7 @@ _write_report = _writer(Report, "at")
 _write_execution = _writer(Execution, "instance parent track incident undoes entry entries")
 _write_incident = _writer(
     Incident,
-    "execution activation via track",
+    "execution activation via track work_key results",
     first_failed_at=_is_now,
     last_failed_at=_is_now,
     retry_at=_time_left,

@@ -19,8 +19,10 @@ from unstuck.engine.core.state import State
 from unstuck.engine.core.step import RefusedError, Step
 from unstuck.models import commands
 from unstuck.models.commands import SendMessage, SendSignal, Start
+from unstuck.models.elements import CallActivity
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.records import ANONYMOUS, TOP, Origin, Report, Summary
+from unstuck.models.values import FrozenMap
 from unstuck.spec import INSTANCE
 from unstuck.spec.lifecycle import ImpossibleStateError
 
@@ -64,6 +66,19 @@ class AmendedRetry:
     new_key: bool = False
 
 
+@frozen
+class Migrate:
+    """Move to the latest model, as a retry can, but with no incident."""
+
+
+@frozen
+class Deliver:
+    """A message for the subscription that the runtime has chosen among all its instances'."""
+
+    subscription: int
+    variables: FrozenMap
+
+
 CoreCommand: TypeAlias = (
     commands.WorkOutcome
     | commands.Act
@@ -75,6 +90,8 @@ CoreCommand: TypeAlias = (
     | Tick
     | FailWithPolicy
     | AmendedRetry
+    | Migrate
+    | Deliver
 )
 
 
@@ -145,6 +162,12 @@ def _deliver_message(step: Step, message: SendMessage) -> None:
     events.deliver(step, [subscriptions.rows[min(oldest)]], message.variables)
 
 
+def _deliver(step: Step, command: Deliver) -> None:
+    if (subscription := step.state.subscriptions.rows.get(command.subscription)) is None:
+        raise RefusedError("that subscription has ended")
+    events.deliver(step, [subscription], command.variables)
+
+
 def _deliver_signal(step: Step, signal: SendSignal) -> None:
     listeners = step.state.subscriptions.awaiting("signal", signal.name)
     events.deliver(step, listeners.values(), signal.variables)
@@ -162,12 +185,27 @@ def _fail_with_policy(step: Step, command: FailWithPolicy) -> None:
 
 def _amend_and_retry(step: Step, command: AmendedRetry) -> None:
     incident, execution = acts.waiting_incident(step, command.retry.incident, "retry")
+    is_call = isinstance(step.node(execution), CallActivity)
+    if command.new_key and is_call and not incident.work_key:
+        problem = "no step of the called process is known to have failed"
+        raise RefusedError(f"{problem}, so none can have a new idempotency key: retry without one")
     if command.latest and migration.move_to_latest(step):
         acts.record(step, incident.id, "move_to_latest")
     if command.new_key:
-        step.state.executions.touch(execution).generation += 1
+        # Only what failed gets it. What has completed within keeps its key, and is not repeated.
+        step.state.executions.touch(execution)
+        if is_call:
+            execution.retired_keys += (incident.work_key,)
+        elif not step.state.executions.of(execution.id):
+            execution.generation += 1
         acts.record(step, incident.id, "new_key")
     acts.retry(step, command.retry)
+
+
+def _migrate(step: Step, _: Migrate) -> None:
+    if not migration.move_to_latest(step):
+        raise RefusedError("it is on the latest version already")
+    acts.record(step, TOP, "migrate")
 
 
 _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
@@ -175,6 +213,8 @@ _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
     Release: _release,
     FailWithPolicy: _fail_with_policy,
     AmendedRetry: _amend_and_retry,
+    Migrate: _migrate,
+    Deliver: _deliver,
     Tick: lambda step, command: None,
     commands.Complete: jobs.complete,
     commands.Fail: jobs.fail,

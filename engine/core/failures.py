@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from unstuck.engine.core import data, events, incidents, instances, machines
+from unstuck.engine.core import data, events, incidents, instances, machines, tree
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import (
@@ -41,11 +41,12 @@ def fail(step: Step, execution: Execution, failure: Failure, *, error_end: bool 
         _fail_children(step, execution, catch.host.instance)
         events.fire(step, catch.host, catch.event.id, _error_payload(catch, failure))
     elif execution.instance != TOP:
+        key = tree.structural_key(state, execution)
         move(step, execution, TRACK, "fail")
         call, causes = _fail_children(step, execution, TOP)
         machines.cancel_within(step, call, "its instance failed")
         move(step, call, TRACK, "wake")
-        incidents.raise_incident(step, call, (*causes, cause), reports, failure.retryable)
+        incidents.raise_incident(step, call, (*causes, cause), reports, failure.retryable, key)
     elif error_end:
         move(step, execution, TRACK, "fail")
         instances.end_instance(step, state.root, "fail", failure.message)

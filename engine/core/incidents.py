@@ -18,6 +18,7 @@ def raise_incident(
     causes: tuple[Cause, ...],
     reports: tuple[Report, ...],
     retryable: bool,
+    work_key: str = "",
 ) -> None:
     """End the track, and let an incident carry its token (TOKEN-1, TOKEN-2)."""
     state = step.state
@@ -30,6 +31,8 @@ def raise_incident(
     # A later failure does not say what became of an earlier execution.
     incident.outcome_unknown |= any(report.outcome_unknown for report in reports)
     incident.section = _section(state, execution)
+    incident.work_key = work_key
+    incident.results = execution.results if execution.phase == "leaving" else NO_VARIABLES
     incident.phase = _phase_to_repeat(step, execution)
     seen = None
     if job := state.jobs.rows.get(execution.id):

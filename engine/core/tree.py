@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Step
 from unstuck.models.elements import Node
-from unstuck.models.records import Execution, Track
+from unstuck.models.records import TOP, Execution, Track
 from unstuck.models.values import NO_VARIABLES, FrozenMap
 from unstuck.spec import EXECUTION
 
@@ -81,6 +81,15 @@ def position(state: State, execution: Execution) -> tuple[tuple[int, ...], tuple
 
 def structural_key(state: State, execution: Execution) -> str:
     """Names a piece of work by its place, so that it is the same in a retried call's new child."""
+    key = _place(state, execution)
+    if execution.instance != TOP:
+        for call in state.lineage(execution):
+            while key in call.retired_keys:
+                key += "~"
+    return key
+
+
+def _place(state: State, execution: Execution) -> str:
     key, rows = "", state.executions.rows
     while execution.parent:
         if execution.generation:

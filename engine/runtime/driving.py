@@ -169,9 +169,12 @@ class Driver:
                 return mail.broadcast(transaction, sent)
             opened = transaction.open(the_instance(transaction, instance).id)
             transaction.catch_up(opened)
-            is_awaited = bool(opened.state.subscriptions.awaiting("signal", name))
-            transaction.apply(opened, commands.SendSignal(name, sent.variables))
-            return [opened.row.id] if is_awaited else []
+            command = commands.SendSignal(name, sent.variables)
+            if not opened.state.subscriptions.awaiting("signal", name):
+                transaction.apply(opened, command)  # An instance that has ended refuses it.
+                return []
+            mail.deliver_to(transaction, opened.row.id, sent, command)
+            return [opened.row.id]
 
         return self._write(send)
 
@@ -198,8 +201,10 @@ class Driver:
             outcome: core.CoreCommand = commands.Complete(work, given)
             if error is not None:
                 outcome = commands.Throw(work, error.code, error.message, payload)
-            transaction.apply(opened, outcome, origin)
-            audit(transaction, "throw" if error else "complete", task, origin, given)
+            action = "throw" if error else "complete"
+            note = "act", number, action, origin.who, origin.why
+            transaction.apply_noted(opened, outcome, note, origin)
+            audit(transaction, action, task, origin, given)
 
         self._write(complete)
 

@@ -10,6 +10,7 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
+from unstuck.engine import core
 from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import Sent
 from unstuck.engine.runtime import notices, outbox
@@ -21,6 +22,7 @@ from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import InstanceRow, LatestRow, MailRow, StartRow, SubscriptionRow
 from unstuck.models.commands import SendMessage, SendSignal, Start
 from unstuck.models.elements import Message
+from unstuck.models.records import TOP
 
 _BY_WAIT = ("since", "instance", "number")
 _NAMED = 5
@@ -62,11 +64,18 @@ def broadcast(transaction: Transaction, sent: Sent, mail: MailRow | None = None)
     reached = []
     for instance in sorted(listeners):
         with suppress(RefusedError, DamagedError):
-            transaction.apply(transaction.open(instance), SendSignal(sent.name, sent.variables))
+            deliver_to(transaction, instance, sent, SendSignal(sent.name, sent.variables))
             reached.append(instance)
     for event in transaction.store.select(StartRow, topic, ("process", "event")):
         reached += start_at(transaction, event, sent)
     return reached
+
+
+def deliver_to(
+    transaction: Transaction, instance: str, sent: Sent, command: core.CoreCommand
+) -> None:
+    note = "received", TOP, f"{sent.kind} {sent.name}"
+    transaction.apply_noted(transaction.open(instance), command, note)
 
 
 def start_at(transaction: Transaction, event: StartRow, sent: Sent | None = None) -> list[str]:
@@ -221,9 +230,11 @@ def _hand_over(transaction: Transaction, mail: MailRow, receiver: _Receiver) -> 
         return [each for event in receiver.starts for each in start_at(transaction, event, sent)]
     if mail.correlation == NO_KEY:
         _check_unambiguous(transaction, mail, sent, subscription)
-    command = SendMessage(sent.name, sent.variables, sent.key)
+    command: core.CoreCommand = core.Deliver(subscription.number, sent.variables)
+    if mail.correlation.startswith(TO_INSTANCE):
+        command = SendMessage(sent.name, sent.variables, sent.key)
     with suppress(RefusedError, DamagedError):
-        transaction.apply(transaction.open(subscription.instance), command)
+        deliver_to(transaction, subscription.instance, sent, command)
         return [subscription.instance]
     return []
 

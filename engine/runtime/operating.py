@@ -31,7 +31,7 @@ from unstuck.engine.stores.rows import (
 )
 from unstuck.models import commands
 from unstuck.models.commands import ABSENT
-from unstuck.models.records import Origin
+from unstuck.models.records import TOP, Origin
 
 T = TypeVar("T")
 Rate: TypeAlias = float | str
@@ -73,6 +73,7 @@ class Acts:
             lambda name: core.AmendedRetry(commands.Retry(name, given), latest, new_key),
             operator(who, why),
             given,
+            " on the latest version" * latest + " with a new idempotency key" * new_key,
         )
 
     def resolve(
@@ -150,10 +151,50 @@ class Acts:
 
         def cancel(transaction: Transaction) -> None:
             opened = transaction.open(the_instance(transaction, instance).id)
-            transaction.apply(opened, command, origin)
+            action = "cancel_and_compensate" if compensate else "cancel"
+            note = "act", TOP, action, origin.who, origin.why
+            transaction.apply_noted(opened, command, note, origin)
             audit(transaction, "cancel", opened.row.id, origin)
 
         self._write(cancel)
+
+    def migrate(
+        self,
+        instance: str,
+        *,
+        dry_run: bool = False,
+        who: str | None = None,
+        why: str | None = None,
+    ) -> int:
+        """Move an instance to its process's latest version, and give that version's number."""
+        origin = operator(who, why)
+
+        def migrate(transaction: Transaction) -> int:
+            opened = transaction.open(the_instance(transaction, instance).id)
+            version = transaction.catalog.latest_version(opened.row.process) or 0
+            if dry_run:
+                copy = opened.state.fork()
+                core.apply(copy, core.Migrate(), transaction.catalog, transaction.now)
+            else:
+                note = "act", TOP, f"migrate to version {version}", origin.who, origin.why
+                transaction.apply_noted(opened, core.Migrate(), note, origin)
+                audit(transaction, "migrate", opened.row.id, origin)
+            return version
+
+        return self._unit_of_work.read(migrate) if dry_run else self._write(migrate)
+
+    def migrate_many(
+        self,
+        /,
+        instances: Iterable[str],
+        *,
+        rate: Rate = 10,
+        progress: Progress = None,
+        **options: Any,
+    ) -> BulkResult:
+        """As `retry_many`, with the options of `migrate`. A dry run is not paced."""
+        pace = None if options.get("dry_run") else rate
+        return self._each(partial(self.migrate, **options), instances, pace, progress)
 
     def pause(self, handler: str, *, who: str | None = None, why: str | None = None) -> None:
         """No worker starts work of this type. What is running finishes."""
@@ -297,6 +338,7 @@ class Acts:
         command: Callable[[str], core.CoreCommand],
         origin: Origin,
         variables: Iterable[str] = (),
+        manner: str = "",
     ) -> None:
         instance, number = split_id(name, "incident")
 
@@ -307,7 +349,8 @@ class Acts:
             transaction.catch_up(opened)
             if attempts not in (None, incident.attempts):
                 raise RefusedError("the incident has failed again since it was shown: look again")
-            transaction.apply(opened, command(f"i{number}"), origin)
+            note = "act", incident.execution, action + manner, origin.who, origin.why, name
+            transaction.apply_noted(opened, command(f"i{number}"), note, origin)
             audit(transaction, action, name, origin, variables)
 
         self._write(act)

@@ -1,19 +1,17 @@
-"""Questions. Listings come from index rows alone; only a story loads its instance."""
+"""Listings, which come from index rows alone."""
 
 import heapq
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
-from typing import Any, get_args
+from typing import get_args
 
 import msgspec
-from attrs import asdict
 
-from unstuck.engine.core import RefusedError, State, data, views
+from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import instant
 from unstuck.engine.runtime import records, user_tasks
-from unstuck.engine.runtime.indexing import incident_row
 from unstuck.engine.runtime.names import (
     NotFoundError,
     incident_id,
@@ -33,8 +31,6 @@ from unstuck.engine.stores.rows import (
     WorkRow,
 )
 from unstuck.models.observation import IncidentState
-from unstuck.models.records import TOP, Act, Attempt
-from unstuck.models.values import same, thaw
 
 INCIDENT_STATES: tuple[str, ...] = get_args(IncidentState)
 _BY_AGE = ("first_failed_at", "instance", "number")
@@ -177,55 +173,6 @@ def work(
     ]
 
 
-def work_variables(transaction: Transaction, name: str) -> dict[str, Any]:
-    instance, number = split_id(name, "work")
-    state = transaction.open(instance).state
-    if number not in state.jobs.rows:
-        raise NotFoundError(f"there is no work {name!r}")
-    return dict(thaw(data.visible_to(state, state.executions.rows[number])))
-
-
-def instance_story(transaction: Transaction, name: str) -> records.InstanceStory:
-    opened = transaction.open(the_instance(transaction, name).id)
-    row, state = opened.row, opened.state
-    return records.InstanceStory(
-        **asdict(instance_of(row), recurse=False),
-        variables=thaw(state.root.variables),
-        tokens=tuple(views.tokens(state)),
-        subscriptions=tuple(views.subscriptions(state)),
-        acts=tuple(_act(row.id, act) for _, act in sorted(state.acts.rows.items())),
-        ending=state.summary.ending,
-        uncompensated=state.summary.uncompensated,
-    )
-
-
-def incident_story(transaction: Transaction, name: str, with_data: bool) -> records.IncidentStory:
-    instance, number = split_id(name, "incident")
-    opened = transaction.open(instance)
-    state: State = opened.state
-    if (incident := state.incidents.rows.get(number)) is None:
-        raise NotFoundError(f"there is no incident {name!r}")
-    execution = state.executions.rows.get(incident.execution)
-    then = incident.snapshot
-    now = data.visible_to(state, execution) if execution else state.root.variables
-    changed = [each for each in now if each not in then or not same(now[each], then[each])]
-    listed = incident_of(incident_row(opened.row, state, incident), NodeNames(transaction))
-    return records.IncidentStory(
-        **asdict(listed, recurse=False),
-        scope=incident.scope,
-        iteration=incident.section,
-        ordinals=incident.ordinals,
-        causes=incident.causes,
-        history=tuple(map(_attempt, state.attempts.of(number).values())),
-        acts=tuple(_act(instance, act) for act in state.acts.of(number).values()),
-        closed_by=incident.closed_by,
-        reason=incident.reason,
-        changed=tuple(sorted(changed)),
-        snapshot=thaw(then) if with_data else None,
-        variables=thaw(now) if with_data else None,
-    )
-
-
 def audit(
     transaction: Transaction, subject: str | None, since: float | None, limit: int | None
 ) -> list[records.Act]:
@@ -248,23 +195,3 @@ def audit(
 def _audited(row: AuditRow) -> records.Act:
     names = tuple(msgspec.json.decode(row.variables))
     return records.Act(row.action, row.subject, row.acted_at, row.who, row.why, names)
-
-
-def _act(instance: str, act: Act) -> records.Act:
-    subject = instance if act.owner == TOP else incident_id(instance, act.owner)
-    return records.Act(act.action, subject, act.at, act.origin.who, act.origin.why, act.variables)
-
-
-def _attempt(attempt: Attempt) -> records.Attempt:
-    executions = tuple(
-        records.FailedExecution(
-            each.at,
-            each.origin.who,
-            each.origin.error_type,
-            each.message,
-            each.origin.traceback,
-            each.outcome_unknown,
-        )
-        for each in attempt.reports
-    )
-    return records.Attempt(attempt.failed_at, attempt.causes, executions)

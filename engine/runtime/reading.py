@@ -5,7 +5,7 @@ from itertools import chain, product
 from typing import Any, get_args
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime import positions, queries, records, user_tasks
+from unstuck.engine.runtime import positions, queries, records, stories, user_tasks
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, is_id, storable
 from unstuck.engine.runtime.notices import notice_of
 from unstuck.engine.runtime.policies import Duration, seconds
@@ -65,7 +65,11 @@ class Reader:
         return self._read(lambda t: positions.counts(t, None, seconds(longer_than)))
 
     def instance(self, instance: str) -> records.InstanceStory:
-        return self._read(lambda transaction: queries.instance_story(transaction, instance))
+        return self._read(lambda transaction: stories.instance_story(transaction, instance))
+
+    def history(self, instance: str) -> records.History:
+        """Each node that it entered and how it left, among its failures, messages and acts."""
+        return self._read(lambda transaction: stories.history(transaction, instance))
 
     def instances(
         self,
@@ -104,7 +108,7 @@ class Reader:
 
     def incident(self, incident: str, *, data: bool = False) -> records.IncidentStory:
         """Its story. With `data`, also what the last attempt saw, and the variables now."""
-        return self._read(lambda t: queries.incident_story(t, incident, data))
+        return self._read(lambda t: stories.incident_story(t, incident, data))
 
     def incidents(
         self,
@@ -199,7 +203,7 @@ class Reader:
 
     def variables_of(self, work: str) -> dict[str, Any]:
         """What a user task, or any other work, can see."""
-        return self._read(lambda transaction: queries.work_variables(transaction, work))
+        return self._read(lambda transaction: stories.work_variables(transaction, work))
 
     def status(self, *, overdue_after: Duration = 300) -> records.Status:
         return self._read(lambda t: status(t, set(self._handlers), seconds(overdue_after)))

@@ -19,6 +19,29 @@ from unstuck.models.process import Departure, NotExecuted
 
 WorkState: TypeAlias = Literal["offered", "locked", "backing_off", "user"]
 WorkOutcome: TypeAlias = Literal["completed", "thrown", "failed", "timed_out", "lapsed"]
+VisitOutcome: TypeAlias = Literal[
+    "completed", "resolved", "cancelled", "failed", "merged", "dead_lettered"
+]
+
+_OUTCOMES = {
+    None: "still here",
+    "resolved": "skipped by an operator",
+    "dead_lettered": "given up",
+    "merged": "joined",
+}
+_OCCURRENCES = {
+    "started": "started, {}",
+    "called": "called, {}",
+    "ended": "ended: {}",
+    "try_failed": "a try failed ({})",
+    "tried_again": "offered again automatically",
+    "incident_raised": "incident raised ({})",
+    "incident_retry_scheduled": "automatic retry scheduled",
+    "incident_dead_lettered": "incident became a dead letter",
+    "received": "received the {}",
+    "sent": "sent the {}",
+    "act": "{}",
+}
 
 
 def to_json(record: object, indent: int | None = None) -> str:
@@ -139,7 +162,9 @@ class Attempt:
 class IncidentStory(Incident):
     """`changed` names the variables that differ between what the last attempt saw and now.
 
-    Those two, `snapshot` and `variables`, are None unless they were asked for.
+    Those two, `snapshot` and `variables`, are None unless they were asked for. So is the `result`
+    of a step that failed on its way out. `completed_in_child` has the tasks that a call's children
+    had completed, each as `process/node`.
     """
 
     scope: tuple[str, ...]
@@ -153,6 +178,80 @@ class IncidentStory(Incident):
     changed: tuple[str, ...]
     snapshot: dict[str, Any] | None
     variables: dict[str, Any] | None
+    result: dict[str, Any] | None
+    completed_in_child: tuple[str, ...]
+
+
+@frozen
+class Visit:
+    """One entry into a node, or with an `ordinal`, one iteration of it.
+
+    `calls` has the call activities that it is within, and `ordinals` the iterations, outermost
+    first. It has no `outcome` while its token is there. `resolved` means skipped by an operator.
+    """
+
+    at: float
+    process: str
+    node: str
+    name: str
+    ordinals: tuple[int, ...]
+    calls: tuple[str, ...]
+    ordinal: int | None
+    left_at: float | None = None
+    outcome: VisitOutcome | None = None
+    retries: int = 0
+    kind: Literal["visit"] = "visit"
+
+    @property
+    def text(self) -> str:
+        retries = {0: "", 1: " after 1 retry"}.get(self.retries, f" after {self.retries:,} retries")
+        return _OUTCOMES.get(self.outcome, str(self.outcome)) + retries
+
+
+@frozen
+class Occurrence:
+    """Anything in a history but a visit. With no `node`, it happened to the instance or a child."""
+
+    at: float
+    kind: str
+    process: str
+    node: str | None
+    name: str
+    ordinals: tuple[int, ...]
+    calls: tuple[str, ...]
+    detail: str | None = None
+    who: str | None = None
+    why: str | None = None
+    incident: str | None = None
+
+    @property
+    def text(self) -> str:
+        detail = self.detail or "no error type"
+        if self.kind in ("act", "incident_raised"):
+            detail = detail.replace("_", " ")
+        text = _OCCURRENCES.get(self.kind, self.kind.replace("_", " ")).format(detail)
+        who = self.who and (f" by {self.who}" if self.kind == "act" else f" on {self.who}")
+        return text + (who or "") + (f": {self.why}" if self.why else "")
+
+
+@frozen
+class History:
+    """It is whole, unless it runs only `since` the upgrade of its store."""
+
+    instance: str
+    key: str | None
+    since: float | None
+    entries: tuple[Visit | Occurrence, ...]
+
+    @property
+    def visits(self) -> tuple[Visit, ...]:
+        return tuple(each for each in self.entries if isinstance(each, Visit))
+
+    @property
+    def path(self) -> list[str]:
+        """The instance's own nodes in the order entered. A join or a loop counts once a pass."""
+        own = (each for each in self.visits if not each.calls and each.ordinal is None)
+        return [each.node for each in own if each.outcome != "merged"]
 
 
 @frozen

@@ -7,11 +7,9 @@ whose step breaks off, is set aside alone, and the others in the transaction go 
 
 from collections.abc import Iterable
 
-import msgspec
-
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError, State, Step
-from unstuck.engine.runtime import outbox
+from unstuck.engine.runtime import history, outbox
 from unstuck.engine.runtime.catalog import Catalog, MissingFunctionError
 from unstuck.engine.runtime.indexing import IndexChanges, correlation_of, instance_row
 from unstuck.engine.runtime.names import NotFoundError, new_id, storable
@@ -23,7 +21,6 @@ from unstuck.models.commands import Start
 from unstuck.models.records import ANONYMOUS, TOP, Origin
 
 _TICK = core.Tick()
-_pack = msgspec.msgpack.Encoder().encode
 
 
 class Opened:
@@ -37,7 +34,7 @@ class Opened:
     def __init__(self, row: InstanceRow, state: State) -> None:
         self.row, self.state = row, state
         self.last_id = state.summaries.rows[TOP].last_id if row.revision else 0
-        self.history: list[tuple[object, ...]] = []
+        self.history: list[history.Event] = []
         self.steps: list[Step] = []
         self.locks: dict[int, tuple[str, str]] = {}
 
@@ -124,6 +121,19 @@ class Transaction:
         self._keep(opened, step)
         return step
 
+    def apply_noted(
+        self,
+        opened: Opened,
+        command: core.CoreCommand,
+        note: history.Event,
+        origin: Origin = ANONYMOUS,
+    ) -> None:
+        """Unless it is refused, the history has the note before all that follows from it."""
+        self.catch_up(opened)
+        place = len(opened.history)
+        self.apply(opened, command, origin)
+        opened.history.insert(place, note)
+
     def catch_up(self, opened: Opened) -> None:
         if (deadline := opened.state.deadlines.first()) and deadline.due <= self.now:
             self.apply(opened, _TICK)
@@ -144,8 +154,8 @@ class Transaction:
             try:
                 after = instance_row(before, state, now)
                 changes.add(after, state, opened.locks, opened.last_id)
-                history = _pack((now, opened.history)) if opened.history else None
-                after = store.stage(before, after, state, history)
+                events = history.pack((now, opened.history)) if opened.history else None
+                after = store.stage(before, after, state, events)
             except Exception as error:
                 # Its index rows may be among the others' already, so none of this can be kept.
                 raise UnwritableError(before, _broke_off(error)) from error
@@ -166,6 +176,7 @@ class Transaction:
 
     def _keep(self, opened: Opened, step: Step) -> None:
         self._unwritten[opened.row.id] = opened
+        history.record(opened.history, step)
         if step.facts or step.sent or step.fault or self.is_heard:
             opened.steps.append(step)
 

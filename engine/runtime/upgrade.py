@@ -1,4 +1,4 @@
-"""The index rows that format 2 has and format 1 had not, made from the checkpoints.
+"""The index rows and histories that format 2 has and format 1 had not, made from the checkpoints.
 
 This runs within the transaction that changes the tables, so a store is upgraded whole or not at
 all. Checkpoints are only read.
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from unstuck.engine.core import State
+from unstuck.engine.runtime import history
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.clock import Clock, SystemClock
 from unstuck.engine.runtime.indexing import IndexChanges, instance_row
@@ -16,9 +17,16 @@ from unstuck.engine.runtime.names import new_id
 from unstuck.engine.runtime.policies import Policies
 from unstuck.engine.stores.base import Store, Where, equal
 from unstuck.engine.stores.errors import DamagedError
-from unstuck.engine.stores.rows import FORMAT, AuditRow, IncidentRow, InstanceRow, SubscriptionRow
+from unstuck.engine.stores.rows import (
+    FORMAT,
+    AuditRow,
+    HistoryRow,
+    IncidentRow,
+    InstanceRow,
+    SubscriptionRow,
+)
 
-UPGRADE = "upgrade"
+_SUBJECT = f"format {FORMAT}"
 _AT_ONCE = 500
 
 log = logging.getLogger("unstuck")
@@ -30,14 +38,24 @@ def backfill(store: Store, clock: Clock | None) -> None:
     for rows in _pages(store):
         changes = IndexChanges(catalog, now)
         theirs: Where = [("instance", "in", [row.id for row in rows])]
+        histories = []
         subscribed = {each[:2]: each.since for each in store.select(SubscriptionRow, theirs)}
         for row in rows:
             # A damaged one is set aside when it is next used, and indexed when it is rechecked.
             with suppress(DamagedError):
-                _index(store, changes, row, store.load(row, catalog), subscribed)
+                state = store.load(row, catalog)
+                _index(store, changes, row, state, subscribed)
+                events = history.pack((now, history.snapshot(state)))
+                histories.append(HistoryRow(row.id, row.revision, events))
             store.forget(row.id)
         changes.write(store)
-    store.insert(AuditRow(new_id(), now, UPGRADE, f"format {FORMAT}", None, None, "[]"))
+        store.put(HistoryRow, histories)
+    store.insert(AuditRow(new_id(), now, "upgrade", _SUBJECT, None, None, "[]"))
+
+
+def upgraded_at(store: Store) -> float | None:
+    acts = store.select(AuditRow, equal(subject=_SUBJECT, action="upgrade"))
+    return acts[0].acted_at if acts else None
 
 
 def _pages(store: Store) -> Iterator[list[InstanceRow]]:

@@ -26,7 +26,7 @@ IDS = {
     "deadlines": "owner",
     "subscriptions": "owner",
     "ledger": "owner scope key",
-    "incidents": "execution activation via track",
+    "incidents": "execution activation via track work_key results",
     "attempts": "owner track",
     "acts": "owner",
 }

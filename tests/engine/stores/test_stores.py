@@ -153,7 +153,7 @@ def test_foreign_and_missing_files_are_refused_untouched(tmp_path):
 
 def test_a_newer_format_is_refused(durable):
     Engine.open(durable).close()
-    sql(durable, "UPDATE unstuck_format SET version = 2")
+    sql(durable, "UPDATE unstuck_format SET version = 3")
     with pytest.raises(StoreError, match="newer release"):
         Engine.open(durable)
 

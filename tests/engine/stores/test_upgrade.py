@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from support.runtime import eventually, sql
-from unstuck.engine import Engine, ManualClock, StoreError
+from unstuck.engine import Engine, ManualClock, RefusedError, StoreError
 from unstuck.engine.runtime import upgrade
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -123,3 +123,32 @@ def test_an_open_engine_refuses_a_restored_older_format(durable):
         sql(durable, "CREATE TABLE restored (x INTEGER)")
         with pytest.raises(StoreError, match="older format 1"):
             engine.instances()
+
+
+def test_what_waits_and_what_failed_is_indexed(old):
+    with opened(old) as engine:
+        waits = {each.node: (each.tokens, each.oldest_at) for each in engine.long_waits(0)}
+        assert waits == {
+            "documents": (2, MADE),
+            "sign": (1, MADE + 200),
+            "pay": (1, MADE + 200),
+            "join": (1, LATER),
+        }
+        assert {each.key for each in engine.incidents(node="transfer")} == {"settle", "cancelled"}
+        with pytest.raises(RefusedError, match="retry without one"):
+            engine.retry(engine.incidents(state="open")[0].id, new_key=True)
+        engine.cancel("settle", compensate=True)
+        assert engine.instance("settle").uncompensated == ("pay",)
+
+
+def test_a_history_says_from_when_it_runs(old):
+    with opened(old) as engine:
+        engine.message("documents", key="claim-a")
+        engine.start("claim", key="new")
+        history = engine.history("claim-a")
+        assert [(each.node, each.outcome) for each in history.visits] == [
+            ("documents", "completed"),
+            ("end", "completed"),
+        ]
+        others = [engine.history(key).since for key in ("billing", "new")]
+        assert [history.since, *others] == [LATER, LATER, None]
