@@ -121,7 +121,7 @@ class Session:
         """The legal moves. There are none once the instance has ended."""
         play = self._plays[-1]
         if self._offered[0] is not play:
-            view = ClientView(tells_deadlines=True)
+            view = ClientView()
             view.see(play.seen, play.engine.next_deadline())
             options = (it for kind in _WORDS if view.active for it in self._moves.of(kind, view))
             self._offered = play, [Offer(each, self.case, self._payloads) for each in options]

@@ -15,8 +15,8 @@ from unstuck.invariants.exhaustive.turns import FAILURES, PROGRESS, Turn, Turns
 from unstuck.invariants.exhaustive.world import NOTHING_SEEN, BrokenError, World
 from unstuck.invariants.judge import Judge, Violation, holds
 from unstuck.invariants.search.case import Case
+from unstuck.invariants.search.report import Counterexample
 from unstuck.invariants.search.run import Transcript
-from unstuck.invariants.search.shrinking import as_counterexample
 from unstuck.invariants.story import tell
 from unstuck.models.commands import Command, Retry
 from unstuck.models.observation import Observation
@@ -182,7 +182,7 @@ class _Search:
         self, state: int, violation: Violation, *last: tuple[Command, Observation | None]
     ) -> None:
         transcript = [*self._transcript(state), *last]
-        self._outcome.report.failures.append(as_counterexample(self._case, transcript, violation))
+        self._outcome.report.failures.append(Counterexample.of(self._case, transcript, violation))
 
     def _transcript(self, state: int) -> Transcript:
         engine = self._root.engine.fork()

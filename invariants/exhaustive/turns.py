@@ -56,7 +56,7 @@ class Turns:
         earlier_work: tuple[WorkView, ...] = (),
     ) -> list[Turn]:
         """The turns of these kinds, always in the same order."""
-        view = ClientView(tells_deadlines=True)
+        view = ClientView()
         view.work = list(earlier_work)
         view.see(seen, deadline)
         return [Turn(kind, command) for kind in kinds for command in self._of(kind, view)]

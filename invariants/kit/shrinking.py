@@ -12,10 +12,10 @@ from attrs import evolve
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.kit.baseline import LOAD, PROTOCOL
 from unstuck.invariants.kit.findings import Finding
-from unstuck.invariants.kit.simpler import simpler
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.kit.trial import EXPECTED, hold_trial
 from unstuck.invariants.scripted import is_chosen, play
+from unstuck.invariants.shrinking import simpler
 from unstuck.models.scenario import Scenario, Step
 from unstuck.models.scenario.patterns import labels_in
 

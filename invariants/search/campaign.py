@@ -2,42 +2,45 @@
 
 import math
 import time
-from collections import Counter
-from collections.abc import Callable
-from random import Random
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.invariants.adapter import Adapter, AdapterError
-from unstuck.invariants.judge import Judge, Violation
-from unstuck.invariants.search.case import Case, Place
-from unstuck.invariants.search.driver import Driver
-from unstuck.invariants.search.moves import Moves
-from unstuck.invariants.search.payloads import Payloads
-from unstuck.invariants.search.report import Report
-from unstuck.invariants.search.routes import Hop, Routes
-from unstuck.invariants.search.run import NO_ANSWER, Run, load, no_answer
-from unstuck.invariants.search.shrinking import Shrinker, as_counterexample
-from unstuck.models.elements import Activity
+from unstuck.invariants.judge import KnownDifferences
+from unstuck.invariants.search.case import Case
+from unstuck.invariants.search.doubts import rulings_in_doubt
+from unstuck.invariants.search.report import Counterexample, Report, StoppedBy
+from unstuck.invariants.search.run import (
+    BROKE_PROTOCOL,
+    NO_ANSWER,
+    Fixture,
+    Run,
+    cause_of,
+    is_the_reference,
+    no_answer,
+)
+from unstuck.invariants.shrinking import shrink, simpler, simpler_steps
+from unstuck.models.scenario import Move, Scenario
 
-MAX_BREAKDOWNS = 3
-MAX_REFUSED_MODELS = 25
-_RUNAWAYS = 3  # each costs as much as hundreds of other runs
-_RUNS_OF_A_GENERATED_MODEL = 4  # or just until one offers no work
-_EFFORT_PER_STEP = 40  # far above what an ordinary model takes
-_AIMS = 12  # at one node, before it is taken to be out of reach
+MAX_REFUSED_MODELS = 25  # and 10 more for each run that was made
+MAX_SHRINKING_COMMANDS = 4000
 
 
 @frozen(kw_only=True)
 class Options:
-    """`steps` is the most moves that a run draws at random; leading in and settling add to them.
+    """`steps` is the most moves that a run draws at random; leading in and draining add to them.
 
     The search ends after `runs`, or sooner once it has sent `total_steps` commands and aimed at
     every node, or spent far more effort than so many commands take. Unlike those,
-    `seconds` makes the result depend on the machine.
+    `seconds` makes the result depend on the machine. It also ends when `stop` gives a reason.
 
-    It stops at the first failure unless it is to `keep_going`, and then keeps one for each clause
-    that is `wanted`. After a violation, a run goes on unless its clause `ends_run`.
+    It stops at the first failure unless it is to `keep_going`, and then keeps one for each cause
+    whose clause is `wanted`. After a violation, a run goes on unless its clause `ends_run`.
+
+    Unless told not to `compare`, it holds the engine in lock step with the reference. It adds to
+    what is `known` of their differences, and with None first finds the rulings in doubt.
     """
 
     runs: int = 200
@@ -45,134 +48,140 @@ class Options:
     total_steps: float = math.inf
     seconds: float = math.inf
     keep_going: bool = False
+    max_breakdowns: float = 3
+    shrink: bool = True
+    compare: bool = True
+    known: KnownDifferences | None = None
     wanted: Callable[[str], bool] = lambda clause: True
     ends_run: Callable[[str], bool] = lambda clause: True
+    stop: Callable[[], str | None] = lambda: None
     on_progress: Callable[[Report], None] = lambda report: None
 
 
 class Campaign:
-    def __init__(self, adapter: Adapter, seed: int = 0, options: Options | None = None) -> None:
-        self._adapter, self.options = adapter, options or Options()
-        self._ends_at = time.monotonic() + self.options.seconds
+    """Its user makes runs with `play` until it is `finished`."""
+
+    def __init__(self, adapter: Adapter, seed: int, options: Options) -> None:
+        self._adapter, self.options = adapter, options
+        self._ends_at = time.monotonic() + options.seconds
         self.greeting = adapter.hello()
         self.report = Report(seed)
         self.finished = False
-        self._blamed_elsewhere: set[tuple[str, str]] = set()
-        self._effort = 0
-        self._case: Case | None = None
-        self._loaded = False
-
-    def take(self, case: Case) -> None:
-        """Run this case from now on."""
-        if case is self._case:
-            return
-        self._case, self._loaded = case, False
-        self._judge = Judge(case.load, self.greeting)
-        self._moves, self._payloads = Moves(case, self.greeting.capabilities), Payloads(case)
-        self._routes = Routes(case)
-        self._targets = self._routes.reachable()
-        self._activities = [at for at in self._targets if isinstance(case.nodes[at], Activity)]
-        self._aims: Counter[Place] = Counter()
-        self._reached: set[Place] = set()
-        self._refused, self._runaways = False, 0
-        self._interest = _RUNS_OF_A_GENERATED_MODEL if case.plan else math.inf
-        self.report.models += 1
-
-    def start(self, roll: int) -> Driver | None:
-        """The driver of a new run, once it has started it. None if this model gets no more."""
-        case = self._case
-        if case is None or self._interest <= 0 or not self._load(case) or self.finished:
-            return None
-        rng = Random(f"{self.report.runs} {roll}")
-        run = Run(self._adapter, self._judge, case, self.options.ends_run)
-        driver = Driver(run, self._moves, self._payloads, rng)
-        driver.start(self._route(rng))
-        return driver
-
-    def conclude(self, run: Run) -> None:
-        report = self.report
-        report.count(run)
-        report.applied += self._judge.applied
-        self._judge.applied.clear()
-        self._reached |= run.reached
-        offered_work = any(answer and answer.work for _, answer in run.transcript)
-        self._interest -= 1 if offered_work else _RUNS_OF_A_GENERATED_MODEL
-        self._runaways += run.ran_away
-        self._effort += run.effort
-        for violation, length in run.violations.values():
-            self._keep(run, violation, length)
+        self._known: KnownDifferences | None = None
+        if options.compare and not is_the_reference(adapter):
+            self._known = options.known or rulings_in_doubt(adapter, self.greeting)
+        self._fixture: Fixture | None = None
+        self._latest: Case | None = None
         self._check_budget()
-        self.options.on_progress(report)
 
-    def _load(self, case: Case) -> bool:
-        if not (self._loaded or self._refused or self.finished):
+    def play(self, case: Case, driver: Callable[[Run], object]) -> Run | None:
+        """One run, in which the driver makes the moves. None if the engine takes no such model."""
+        report, run = self.report, None
+        report.models += case is not self._latest
+        self._latest = case
+        if fixture := self._load(case):
+            driver(run := Run(fixture, self.options.ends_run))
+            report.count(run)
+            report.applied += fixture.judge.applied
+            fixture.judge.applied.clear()
+            for violation, length in run.violations.values():
+                self._keep(Counterexample.of(case, run.transcript[:length], violation), case)
+            if self._known:
+                for violation, _ in run.violations.values():
+                    self._known.add(violation)
+            self.options.on_progress(report)
+        self._check_budget()
+        return run
+
+    def stop(self, by: StoppedBy, reason: str) -> None:
+        report, self.finished = self.report, True
+        report.stopped_by = by
+        if report.runs < self.options.runs:
+            report.cut_short = f"stopped after {report.runs} of {self.options.runs} runs: {reason}"
+
+    def _load(self, case: Case) -> Fixture | None:
+        if self._fixture is None or self._fixture.case is not case:
+            self._fixture = None
             try:
-                refusal = load(self._adapter, case)
+                fixture = Fixture(self._adapter, self.greeting, case, self._known)
             except AdapterError as error:
-                self.report.breakdowns.append(as_counterexample(case, [], no_answer(error)))
-                self._refused = True
+                self.report.breakdowns.append(Counterexample.of(case, [], no_answer(error)))
             else:
-                self.report.refused_models.update([] if refusal is None else [refusal])
-                self._loaded, self._refused = refusal is None, refusal is not None
-            self._check_budget()
-        return self._loaded
+                if fixture.loaded.rejected is None:
+                    self._fixture = fixture
+                elif not fixture.loaded.declined:
+                    self.report.refused_models[fixture.loaded.rejected] += 1
+        return self._fixture
 
-    def _route(self, rng: Random) -> list[Hop]:
-        """Most runs are aimed at a node that none has reached, and some at any activity."""
-        unreached = self._unreached(_AIMS)
-        if unreached and self._reached and rng.random() < (0.4 if self._generated else 0.8):
-            fewest = min(self._aims[place] for place in unreached)
-            target = rng.choice([place for place in unreached if self._aims[place] == fewest])
-        elif self._activities and rng.random() < (0.25 if self._generated else 0.6):
-            target = rng.choice(self._activities)
-        else:
-            return []
-        self._aims[target] += 1
-        return self._routes.to(target, rng)
+    def _keep(self, found: Counterexample, case: Case) -> None:
+        violation, options = found.violation, self.options
+        broke_down = violation.clause == NO_ANSWER
+        kept = self.report.breakdowns if broke_down else self.report.failures
+        is_new = all(cause_of(each.violation) != cause_of(violation) for each in kept)
+        keeps = broke_down or (is_new and options.wanted(violation.clause))
+        if keeps and (options.keep_going or not kept):
+            # Each replay of a broken protocol could cost a time-out.
+            shrinks = options.shrink and violation.invariant != BROKE_PROTOCOL
+            kept.append(self._shrunk(found, case) if shrinks else found)
+            self._fixture = None
 
-    def _unreached(self, aims: int) -> list[Place]:
-        return [at for at in self._targets if at not in self._reached and self._aims[at] < aims]
+    def _shrunk(self, found: Counterexample, case: Case) -> Counterexample:
+        budget = MAX_SHRINKING_COMMANDS + 8 * len(found.transcript)
+        cause = cause_of(found.violation)
 
-    @property
-    def _generated(self) -> bool:
-        return self._case is not None and self._case.plan is not None
+        def fails(scenario: Scenario) -> Scenario | None:
+            nonlocal found, budget
+            if (
+                budget <= 0
+                or self._out_of_time()
+                or (run := self._replay(scenario, case, cause)) is None
+            ):
+                return None
+            budget -= len(run.transcript) + 3
+            if isinstance(run.error, AdapterError):
+                budget -= MAX_SHRINKING_COMMANDS // 3
+            if cause not in run.violations:
+                return None
+            violation, length = run.violations[cause]
+            found = Counterexample.of(run.case, run.transcript[:length], violation)
+            return found.scenario
 
-    def _keep(self, run: Run, violation: Violation, length: int) -> None:
-        answered = violation.clause != NO_ANSWER
-        kept = self.report.failures if answered else self.report.breakdowns
-        enough = kept and not self.options.keep_going
-        told = violation.clause, violation.message
-        if enough or told in self._blamed_elsewhere or not self._is_news(violation.clause):
-            return
-        shrinker = Shrinker(self._adapter, self.greeting, self.options.ends_run, self._out_of_time)
-        failure = shrinker.shrink(run.case, run.transcript[:length], violation)
-        if failure.violation.clause != violation.clause:
-            self._blamed_elsewhere.add(told)
-        if self._is_news(failure.violation.clause):
-            kept.append(failure)
-        self._loaded = False
+        if not fails(found.scenario):
+            return evolve(found, repeats=self._out_of_time())
+        shrink(found.scenario, fails, simpler if case.plan else simpler_steps)
+        return found
 
-    def _is_news(self, clause: str) -> bool:
-        known = any(each.violation.clause == clause for each in self.report.failures)
-        return not known and (clause == NO_ANSWER or self.options.wanted(clause))
+    def _replay(self, scenario: Scenario, case: Case, cause: Hashable) -> Run | None:
+        if not scenario.needs <= self.greeting.capabilities:
+            return None
+        if self._fixture is None or self._fixture.case.load != scenario.load:
+            self._fixture = None
+            case = evolve(
+                case, processes=scenario.processes, incident_policy=scenario.incident_policy
+            )
+            with suppress(AdapterError):
+                self._fixture = Fixture(self._adapter, self.greeting, case, self._known)
+        if self._fixture is None or self._fixture.loaded.rejected is not None:
+            return None
+        run = Run(self._fixture, self.options.ends_run)
+        run.replay([step.action for step in scenario.steps if isinstance(step.action, Move)], cause)
+        self._fixture = None if run.error else self._fixture
+        return run
 
     def _out_of_time(self) -> bool:
         return time.monotonic() >= self._ends_at
 
     def _check_budget(self) -> None:
         report, options = self.report, self.options
-        refusals = report.refused_models.total()
-        spent = report.steps >= options.total_steps and (self._generated or not self._unreached(2))
-        spent |= self._runaways >= _RUNAWAYS and not self._generated
-        spent |= self._effort >= options.total_steps * _EFFORT_PER_STEP
-        if len(report.breakdowns) >= (MAX_BREAKDOWNS if options.keep_going else 1):
-            report.stopped_by = "breakdowns"
+        if len(report.breakdowns) >= (options.max_breakdowns if options.keep_going else 1):
+            self.stop("breakdowns", "the engine gave no answer")
         elif report.failures and not options.keep_going:
-            report.stopped_by = "violation"
-        elif self._refused and (not self._generated or refusals > MAX_REFUSED_MODELS + report.runs):
-            report.stopped_by = "no_model"
+            self.stop("violation", "it found a violation")
+        elif report.models > MAX_REFUSED_MODELS + 11 * report.runs:
+            self.stop("no_model", "the engine took too few of the models")
+        elif report.runs >= options.runs:
+            self.finished = True
+        elif reason := options.stop():
+            self.stop("budget", reason)
         elif self._out_of_time():
-            report.stopped_by = "time"
-        elif report.runs < options.runs and not spent:
-            return
-        self.finished = True
+            self.stop("time", "time ran out")

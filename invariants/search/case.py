@@ -7,8 +7,8 @@ from typing import Self, TypeAlias
 import attrs
 from attrs import frozen
 
+from unstuck.invariants.search.features import VARIABLES
 from unstuck.invariants.search.plan import TOP, Plan
-from unstuck.invariants.search.traits import VARIABLES
 from unstuck.models.commands import Load
 from unstuck.models.elements import CallActivity, Node
 from unstuck.models.expressions import Expression
@@ -28,7 +28,7 @@ class Case:
 
     `choices` holds the values that each variable may be given, by anyone at any time. `fixed`, if
     given, replaces them at the start, all but the `outcomes`: variables that stand in for what is
-    outside the model. A case that has a `plan` can be shrunk.
+    outside the model. Only a generated case has a `plan`, and only its model is shrunk.
     """
 
     processes: tuple[Process, ...]
@@ -41,11 +41,11 @@ class Case:
 
     @classmethod
     def from_plan(cls, plan: Plan) -> Self:
-        processes = plan.processes()
-        read = {name for each in expressions_in(processes) for name in each.reads}
+        load = plan.load()
+        read = {name for each in expressions_in(load.processes) for name in each.reads}
         # Something is always in scope, so that a snapshot has something to hold.
         choices = {name: values for name, values in _GENERATED.items() if name in read | {"order"}}
-        return cls(processes, TOP, choices, incident_policy=plan.incident_policy, plan=plan)
+        return cls(load.processes, TOP, choices, incident_policy=load.incident_policy, plan=plan)
 
     @property
     def load(self) -> Load:

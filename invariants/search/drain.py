@@ -1,11 +1,12 @@
-"""Drain moves: what everyone does to get an instance on, once faults have stopped."""
+"""Draining a run: faults stop, and everyone does what they can to get the instance to its end."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
+from random import Random
 
 from unstuck.invariants.search.moves import Option
 from unstuck.invariants.search.payloads import Wish
-from unstuck.invariants.search.sender import Sender
+from unstuck.invariants.search.run import Run
 from unstuck.models import commands
 from unstuck.models import elements as el
 from unstuck.models.commands import Command
@@ -15,80 +16,91 @@ MAX_DRAIN_MOVES = 5000
 _REPEATS = 10  # of one move at one place, before it is taken to lead nowhere
 
 
+def drain(run: Run, rng: Random) -> None:
+    """Then the instance has ended, or something in the model must hold it. Nobody cancels."""
+    moves = Drain(run, rng)
+    for _ in range(MAX_DRAIN_MOVES):
+        if not run.alive or not moves.move():
+            break
+    run.close()
+
+
 class Drain:
-    def __init__(self, sender: Sender) -> None:
-        self._sender, self._view, self._case = sender, sender.run.view, sender.run.case
-        self._moves, self._payloads, self._rng = sender.moves, sender.payloads, sender.rng
+    def __init__(self, run: Run, rng: Random) -> None:
+        self._run, self._view, self._rng = run, run.view, rng
         self._tried: Counter[Hashable] = Counter()
 
     def move(self, wishes: Sequence[Wish] = ()) -> bool:
-        for option in self._work_and_events():
-            if self.may_repeat(option):
-                self._sender.play(option, 1, wishes)
-                return True
-        return self._operate() or self._wait(wishes)
+        """Work first. Then the events that a token waits for, then incidents, and then time."""
+        options = self._run.moves.of("complete", self._view)
+        option = next(filter(self.may_repeat, options), None)
+        if option is None and self._view.subscriptions is not None:
+            option = next(filter(self.may_repeat, self._awaited_events()), None)
+        if option is None:
+            return self._operate() or self._wait(wishes)
+        self.play(option, wishes)
+        return True
 
-    def _work_and_events(self) -> Iterator[Option]:
-        """Work first. Then the events that a token waits for, leaving boundaries alone."""
-        yield from self._moves.of("complete", self._view)
-        if self._view.subscriptions is not None:
-            yield from self._awaited_events()
+    def play(self, option: Option, wishes: Sequence[Wish]) -> None:
+        command = self._run.payloads.filled(option, self._rng, 1, wishes)
+        self._run.send(command if self._run.moves.allows(command) else option.command)
+
+    def may_repeat(self, option: Option) -> bool:
+        """Whether this may be tried once more. Asking counts as trying."""
+        self._tried[key := self._key(option)] += 1
+        return self._tried[key] <= _REPEATS
 
     def _awaited_events(self) -> list[Option]:
-        options = self._sender.options("message") + self._sender.options("signal")
+        """Boundaries are left alone."""
+        options, nodes = self._run.options("message", "signal"), self._run.case.nodes
         self._rng.shuffle(options)
         waits = el.CatchEvent | el.ReceiveTask
-        return [each for each in options if isinstance(self._sender.node(each), waits)]
+        return [each for each in options if each.place and isinstance(nodes.get(each.place), waits)]
 
     def _operate(self) -> bool:
         """Retry, then correct the data and retry, then resolve. Not every node can be resolved."""
-        top, rng = self._case.process, self._rng
+        run, payloads, rng = self._run, self._run.payloads, self._rng
         for incident in self._view.waiting:
             retry, resolve = commands.Retry(incident.id), commands.Resolve(incident.id)
-            where = (top, incident.node), ordinals_of(incident)
+            where = (run.case.process, incident.node), ordinals_of(incident)
             key = "act", incident.id
             while self._tried[key] < 7 and self._tried["act", where] < 4 * _REPEATS:
                 turn = self._tried[key]
                 self._tried.update((key, ("act", where)))
-                act: Command = retry if turn == 0 else self._payloads.corrected(retry, rng)
+                act: Command = retry if turn == 0 else payloads.corrected(retry, rng)
                 if turn in (2, 4):
-                    plain = resolve if turn == 2 else self._payloads.corrected(resolve, rng)
-                    act = self._sender.with_output(Option("resolve", plain, *where)).command
-                if self._moves.allows(act):
-                    self._sender.send(act)
+                    plain = resolve if turn == 2 else payloads.corrected(resolve, rng)
+                    act = payloads.with_output(Option("resolve", plain, *where), rng).command
+                    act = act if run.moves.allows(act) else plain
+                if run.moves.allows(act):
+                    run.send(act)
                     return True
         return False
 
     def _wait(self, wishes: Sequence[Wish]) -> bool:
         """Let time pass. Where the engine hides what it waits for, try everything in turn."""
-        options = self._sender.options("reach_deadline")
-        if not self._view.tells_deadlines:
-            options = [Option("wait", commands.Advance(self._moves.waits[-1]))]
+        run, options = self._run, self._run.options("reach_deadline")
+        if not (options or run.knows_every_deadline):
+            options = [Option("wait", commands.Advance(run.moves.waits[-1]))]
         if self._view.subscriptions is None:
             options += self._awaited_events()
         for option in sorted(options, key=lambda each: self._tried[self._key(each)]):
-            if self._moves.allows(option.command) and self.may_repeat(option):
+            if run.moves.allows(option.command) and self.may_repeat(option):
                 before = self._outline()
                 if option.kind == "reach_deadline" and self._rng.random() < 0.5:
                     option = self._in_two_steps(option)
-                if self._sender.alive:
-                    self._sender.play(option, 1, wishes)
-                if not self._view.tells_deadlines and self._outline() == before:
+                if run.alive:
+                    self.play(option, wishes)
+                if option.kind != "reach_deadline" and self._outline() == before:
                     self._tried[self._key(option)] += _REPEATS // 2
                 return True
         return False
 
     def _in_two_steps(self, option: Option) -> Option:
         """Stop just short first: only then does a deadline that has moved show."""
-        for short in self._sender.options("stop_short"):
-            self._sender.send(short.command)
-            return next(self._moves.of(option.kind, self._view), option)
-        return option
-
-    def may_repeat(self, option: Option) -> bool:
-        """Whether this may be tried once more. Asking counts as trying."""
-        self._tried[key := self._key(option)] += 1
-        return self._tried[key] <= _REPEATS
+        for short in self._run.options("stop_short"):
+            self._run.send(short.command)
+        return next(iter(self._run.options(option.kind)), option)
 
     def _key(self, option: Option) -> Hashable:
         """A further item of a collection is progress. A further pass of a loop may not be."""
@@ -96,7 +108,7 @@ class Drain:
             return option.kind, frozenset(self._outline())
         looping = any(
             isinstance(getattr(node, "loop", None), el.StandardLoop)
-            for node in (self._case.around(option.place) if option.ordinals else ())
+            for node in (self._run.case.around(option.place) if option.ordinals else ())
         )
         return option.kind, option.place, () if looping else option.ordinals
 

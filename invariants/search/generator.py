@@ -1,40 +1,82 @@
-"""Small valid models, dense in what can happen around an incident."""
+"""Drawing plans of small models that an engine can run, from Hypothesis or from a seed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from random import Random
 
 from hypothesis import strategies as st
 
-from unstuck.invariants.search.leaves import simplest_plan
+from unstuck.invariants.search.features import CONTAINERS, GROUPS, KINDS, LEAVES
 from unstuck.invariants.search.plan import Plan
-from unstuck.invariants.search.planner import Planner
-from unstuck.invariants.search.rng import DIE, Roll
-from unstuck.invariants.search.traits import Traits
-from unstuck.models.capabilities import CAPABILITIES, needed_by_processes
-from unstuck.models.process import ModelError
+from unstuck.models.capabilities import CAPABILITIES, needed_by_command
 
-_TRIES = 8
+MAX_DEPTH = 3
+_WIDTHS = {0: (1, 1, 2, 2, 3), 1: (1, 1, 2, 2, 2, 3)}  # blocks within a block, by its depth
+
+
+def _weighted(entries: Mapping[str, tuple[int, object]]) -> list[str]:
+    return [name for name, (weight, _) in entries.items() for _ in range(weight)]
+
+
+_FEATURES = {group: [""] * group.without + _weighted(group.features) for group in GROUPS}
+_ONE_OF_EACH = st.tuples(*map(st.sampled_from, _FEATURES.values()))
+
+
+def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]:
+    """The Hypothesis strategy for plans of valid models that need no capability but these."""
+    capabilities = frozenset(capabilities)
+    if not can_run_a_model(capabilities):
+        raise ValueError("a model needs an engine that can run some kind of task")
+    return _plans(capabilities, 0).filter(lambda plan: fits(plan, capabilities))
 
 
 @st.composite
-def plans(draw: st.DrawFn, capabilities: Iterable[str] = CAPABILITIES) -> Plan:
-    """Plans of valid models that need no capability but these."""
-    return roll_plan(lambda: draw(DIE), frozenset(capabilities))
+def _plans(draw: st.DrawFn, capabilities: frozenset[str], depth: int) -> Plan:
+    """A block draws from every group, so that changing its kind shifts no later draw."""
+    kind = draw(st.sampled_from(_kinds(capabilities, depth)))
+    features = draw(_ONE_OF_EACH)
+    inner = []
+    if kind not in LEAVES:
+        inner = draw(st.lists(_plans(capabilities, depth + 1), min_size=1, max_size=2))
+    return _fitted(kind, features, inner, capabilities)
 
 
-def roll_plan(roll: Roll, capabilities: frozenset[str]) -> Plan:
-    simplest = simplest_plan(capabilities)
-    if simplest is None:
-        raise ValueError("a model needs an engine that can run some kind of task")
-    for _ in range(_TRIES):
-        plan = Planner(Traits(roll, capabilities)).plan()
-        if fits(plan, capabilities):
+def random_plan(rng: Random, capabilities: frozenset[str], depth: int = 0) -> Plan:
+    """The same from a seed, which means the same whatever the version of Hypothesis."""
+    while True:
+        kind = rng.choice(_kinds(capabilities, depth))
+        features = [rng.choice(names) for names in _FEATURES.values()]
+        width = 0 if kind in LEAVES else rng.choice(_WIDTHS.get(depth, (1, 1, 2)))
+        inner = [random_plan(rng, capabilities, depth + 1) for _ in range(width)]
+        if fits(plan := _fitted(kind, features, inner, capabilities), capabilities):
             return plan
-    return simplest
 
 
+def can_run_a_model(capabilities: frozenset[str]) -> bool:
+    return not capabilities.isdisjoint({"task.in_process", "task.job", "task.user"})
+
+
+@lru_cache(maxsize=4096)
 def fits(plan: Plan, capabilities: frozenset[str]) -> bool:
-    """Whether the plan is valid, and an engine with these capabilities can run it."""
-    try:
-        return needed_by_processes(plan.processes()) <= capabilities
-    except ModelError:
-        return False
+    return capabilities >= CAPABILITIES.keys() or needed_by_command(plan.load()) <= capabilities
+
+
+@cache
+def _kinds(capabilities: frozenset[str], depth: int) -> list[str]:
+    if depth == 0:
+        return ["process"]
+    leaves = [kind for kind in LEAVES if fits(Plan(kind), capabilities)]
+    usable = [kind for kind in CONTAINERS if fits(Plan(kind, Plan(leaves[0])), capabilities)]
+    return _weighted({kind: KINDS[kind] for kind in leaves + usable * (depth < MAX_DEPTH)})
+
+
+def _fitted(
+    kind: str, drawn: Iterable[str], inner: list[Plan], capabilities: frozenset[str]
+) -> Plan:
+    """A block with those of the drawn features that its kind can have and the engine can run."""
+    plan = Plan(kind, *inner)
+    for group, name in zip(GROUPS, drawn, strict=True):
+        if name and kind in group.kinds:
+            richer = Plan(kind, *plan.features, name, *inner)
+            plan = richer if fits(richer, capabilities) else plan
+    return plan

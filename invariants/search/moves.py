@@ -13,10 +13,10 @@ from unstuck.invariants.search.view import ClientView
 from unstuck.models import commands, times
 from unstuck.models.capabilities import CAPABILITIES, needed_by_command
 from unstuck.models.commands import Command
-from unstuck.models.elements import Error, Message, Node, Signal, Timer
+from unstuck.models.elements import BoundaryEvent, Error, Message, Node, Signal, Timer
 from unstuck.models.observation import IncidentView, WorkView
 from unstuck.models.policies import DEFAULT_JOB_POLICY
-from unstuck.models.scenario.selectors import ordinals_of
+from unstuck.models.scenario.selectors import ordinals_of, target_of
 from unstuck.spec.incident import WAITING
 
 UNKNOWN_CODE = "UNKNOWN_ERROR"
@@ -32,6 +32,11 @@ class Option(NamedTuple):
     command: Command
     place: Place | None = None
     ordinals: tuple[int, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """The engine's id of the work or the incident that the move is aimed at."""
+        return str(getattr(self.command, target_of(self.command) or ""))
 
 
 class Moves:
@@ -115,25 +120,14 @@ class Moves:
         yield (commands.Advance(min(seconds, commands.MAX_SECONDS)),)
 
     def _gaps(self, view: ClientView) -> list[float]:
-        """The time to the next deadline. Where the engine does not tell, the likeliest guesses."""
-        now = view.latest.now
-        if not view.active:
+        """The time to the next deadline, if there is one."""
+        if view.deadline is None or not view.active:
             return []
-        if view.tells_deadlines:
-            due = set() if view.deadline is None else {view.deadline}
-        else:
-            guesses = {moment + wait for moment in view.moments for wait in self._own_waits}
-            due = set(sorted(each for each in guesses if each > now)[:3])
-            due |= {each.retry_at for each in view.waiting if each.retry_at is not None}
-        return sorted(min(max(each - now, 0), commands.MAX_SECONDS) for each in due)
+        return [min(max(view.deadline - view.latest.now, 0), commands.MAX_SECONDS)]
 
     @cached_property
     def waits(self) -> list[float]:
         """The lengths of time that the model waits for, shortest first. It is never empty."""
-        return self._own_waits or list(_USUAL_WAITS)
-
-    @cached_property
-    def _own_waits(self) -> list[float]:
         waits: set[float] = set()
         policies = [self.case.incident_policy]
         for node in self.case.nodes.values():
@@ -143,7 +137,7 @@ class Moves:
             if isinstance(timer := getattr(node, "trigger", None), Timer):
                 waits.update(_lengths(timer))
         waits.update(wait for each in policies if each for wait in each.waits[: each.retries])
-        return sorted(waits - {0})
+        return sorted(waits - {0} or _USUAL_WAITS)
 
     # The world outside
 
@@ -170,6 +164,22 @@ class Moves:
             if isinstance(event, Message | Signal) and event.name.constant:
                 named[type(event)].append((str(event.name.evaluate({})), None, place))
         return named
+
+    def _fire_boundary(self, view: ClientView) -> "_Found":
+        """Set off a boundary of an activity that is seen to be under way. A timer's whole length
+        is sure to be enough. An error boundary is set off by a throw.
+        """
+        busy = {(work.process, work.node) for work in view.work}
+        busy |= {(self.case.process, each.node) for each in view.waiting}
+        hosts = {(at[0], node.id) for at in busy for node in self.case.around(at)}
+        hosts |= {(self.case.process, token.node) for token in view.latest.tokens or ()}
+        for place, node in self.case.nodes.items():
+            if isinstance(node, BoundaryEvent) and (place[0], node.attached_to) in hosts:
+                if isinstance(node.trigger, Timer):
+                    yield commands.Advance(min(max(_lengths(node.trigger)), _DAY)), place
+                else:
+                    events = (*self._message(view), *self._signal(view))
+                    yield from (each for each in events if each[1:] == (place,))
 
     # The operator
 
@@ -248,6 +258,7 @@ KINDS: dict[str, Callable[[Moves, ClientView], _Found]] = {
     "message": Moves._message,
     "signal": Moves._signal,
     "reach_deadline": Moves._reach_deadline,
+    "fire_boundary": Moves._fire_boundary,
     "stop_short": Moves._stop_short,
     "pause": Moves._pause,
     "leap": Moves._leap,

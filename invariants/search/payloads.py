@@ -57,17 +57,20 @@ class Payloads:
             names.append(rng.choice(self._names))
         variables = self.pick(names, rng)
         if isinstance(command, commands.Complete):
-            variables |= self._own_output(place, option.ordinals, rng)
+            variables |= self.own_output(option)
         return evolve(command, variables=FrozenMap(variables | self.granting(wishes, rng)))
 
     def corrected(self, command: commands.Retry | commands.Resolve, rng: Random) -> Command:
         """The act, with a good value for every variable."""
         return evolve(command, variables=FrozenMap(self.pick(self._names, rng)))
 
-    def output(self, option: Option, rng: Random) -> Value:
-        """What an operator says that a resolved iteration, or a whole activity, gave."""
+    def with_output(self, option: Option, rng: Random) -> Option:
+        """A resolve, with what the operator says that the iteration or the whole activity gave."""
+        if not (isinstance(option.command, commands.Resolve) and self.collects(option.place)):
+            return option
         label = f"by hand {'.'.join(map(str, option.ordinals))}".strip()
-        return None if rng.random() < 0.15 else label
+        output = None if rng.random() < 0.15 else label
+        return option._replace(command=evolve(option.command, output=output))
 
     def collects(self, place: Place | None) -> bool:
         loop = getattr(self._case.nodes.get(place or ("", "")), "loop", None)
@@ -126,9 +129,10 @@ class Payloads:
             self._read[process.id, node] = {name for each in expressions for name in each.reads}
         return self._read[process.id, node]
 
-    def _own_output(self, place: Place, ordinals: tuple[int, ...], rng: Random) -> dict[str, Value]:
+    def own_output(self, work: Option) -> dict[str, Value]:
         """A result that no other iteration gives, so that one in the wrong slot shows."""
         outputs: dict[str, Value] = {}
+        place, ordinals = work.place or ("", ""), work.ordinals
         hosts = self._case.around(place)
         if ordinals and place[0] != self._case.process:
             hosts = list(self._case.nodes.values())
@@ -136,7 +140,7 @@ class Payloads:
             if not isinstance(loop, MultiInstance) or loop.output_element is None:
                 continue
             for name in sorted(loop.output_element.reads - {loop.item, "loopCounter"}):
-                usual = rng.choice(self._case.choices.get(name) or [None])
+                usual = (self._case.choices.get(name) or [None])[0]
                 plain = kit_form(loop.output_element) == "name"
                 outputs[name] = _marked(usual, place[1], ordinals) if plain else usual
         return outputs

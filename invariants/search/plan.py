@@ -1,218 +1,200 @@
-"""A block-structured plan of a model: how it is laid out as processes, and what is simpler.
+"""A model described as a tree of blocks, and how that is laid out as processes."""
 
-Nodes keep their ids as a plan shrinks, so the commands that name them still apply.
-"""
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import NamedTuple, TypeVar
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
-
-import attrs
 from attrs import evolve, frozen
 
-from unstuck.models.elements import (
-    Activity,
-    BoundaryEvent,
-    CallActivity,
-    EndEvent,
-    ExclusiveGateway,
-    Flow,
-    Link,
-    Node,
-    ParallelGateway,
-    StartEvent,
-    SubProcess,
-    Task,
-    ThrowEvent,
-)
-from unstuck.models.expressions import Expression
-from unstuck.models.policies import RetryPolicy
+from unstuck.invariants.search import features as f
+from unstuck.models import elements as el
+from unstuck.models.commands import Load
+from unstuck.models.expressions import literal, parse
 from unstuck.models.process import Process
-from unstuck.models.validation import validate
 
 T = TypeVar("T")
 
 TOP = "main"
+_VERBS = ("charge", "ship", "pack", "check", "book", "label", "weigh", "bill", "print", "file")
 
 
-@frozen
-class Chain:
-    """Blocks in a row: a scope's body, or a branch. One that does not rejoin gets an end event.
-
-    `condition` and `default` belong to the flow that leads into it.
-    """
-
-    blocks: tuple["Block", ...] = ()
-    start: StartEvent | None = None
-    condition: Expression | None = None
-    default: bool = False
-    rejoins: bool = False
-
-
-@frozen
-class Block:
-    """A node, with what hangs on it.
-
-    `body` is a sub-process's or a callee's. On an exclusive gateway it is a cycle: the body comes
-    first, and the gateway leads back to it while the body's condition holds. `attached` holds
-    boundaries and a compensation handler. `branches` leave the node and meet at `join`, or
-    without one at whatever comes next. A link's `join` is its arriving end.
-    """
-
-    node: Node
-    body: Chain | None = None
-    attached: tuple["Block", ...] = ()
-    branches: tuple[Chain, ...] = ()
-    join: Node | None = None
-
-
-@frozen
+@frozen(init=False, repr=False)
 class Plan:
-    """`incident_policy` is the engine-wide one."""
+    """A kind of block, with its features and the blocks within it. `features.py` has the names.
 
-    body: Chain
-    incident_policy: RetryPolicy | None = None
+    `Plan("process", Plan("job", "parallel", "timer boundary"), Plan("task"))` is a whole model.
+    """
+
+    kind: str
+    features: tuple[str, ...]
+    inner: tuple["Plan", ...]
+
+    def __init__(self, kind: str, *parts: "str | Plan") -> None:
+        features = tuple(each for each in parts if isinstance(each, str))
+        inner = tuple(each for each in parts if isinstance(each, Plan))
+        self.__attrs_init__(kind, features, inner)  # type: ignore[attr-defined]
+
+    def __repr__(self) -> str:
+        return f"Plan({', '.join(map(repr, (self.kind, *self.features, *self.inner)))})"
 
     def processes(self) -> tuple[Process, ...]:
-        """The top process and then its callees, or a `ModelError` if the plan makes no sense."""
-        processes = _Layout().process(TOP, self.body)
-        for process in processes:
-            validate(process)
-        return processes
+        """The top process, and then its callees."""
+        whole = self if self.kind == "process" else Plan("process", self)
+        return _Layout(TOP, Counter()).processes(whole)
 
-    def simpler(self) -> Iterator["Plan"]:
-        """The plans that differ from this by one simplification, the boldest first."""
-        yield from simpler(self)
+    def load(self) -> Load:
+        return Load(self.processes(), incident_policy=next(iter(self.of(f.ENGINE_POLICY)), None))
 
-
-def callee_of(call: str) -> str:
-    return f"{call}_process"
+    def of(self, *groups: f.Group[T]) -> list[T]:
+        """What its features in these groups stand for."""
+        found = (group.features.get(name) for group in groups for name in self.features)
+        return [entry[1] for entry in found if entry]
 
 
 class _Exit(NamedTuple):
     """A flow that has a source, and no target yet."""
 
     source: str
-    condition: Expression | None = None
-    default: bool = False
+    guard: str | None = None
 
 
 class _Layout:
-    def __init__(self) -> None:
-        self._nodes: list[Node] = []
-        self._flows: list[Flow] = []
+    """Each method adds nodes after some exits, and gives back the exits that are then open."""
+
+    def __init__(self, id: str, names: Counter[str]) -> None:
+        self._id, self._names = id, names
+        self._nodes: list[el.Node] = []
+        self._flows: list[el.Flow] = []
         self._callees: list[Process] = []
-        self._id = ""
+        self._scope: str | None = None
 
-    def process(self, id: str, body: Chain) -> tuple[Process, ...]:
-        self._id = id
-        self._scope(body, None)
-        return (Process(id, tuple(self._nodes), tuple(self._flows)), *self._callees)
+    def processes(self, plan: Plan) -> tuple[Process, ...]:
+        self._body(plan)
+        return (Process(self._id, tuple(self._nodes), tuple(self._flows)), *self._callees)
 
-    def _scope(self, body: Chain, scope: str | None) -> None:
-        exits = self._add(body.start, [], scope) if body.start else []
-        self._chain(body, exits, scope, f"{scope or self._id}_end")
+    def _body(self, plan: Plan) -> None:
+        triggers = plan.of(f.START)
+        exits = [] if None in triggers else self._add(el.StartEvent("start"), [])
+        for trigger in filter(None, triggers):
+            exits += self._add(el.StartEvent("other_start", trigger=trigger), [])
+        self._end(self._row(plan.inner, exits))
+        for trigger, interrupting in plan.of(f.EVENT_SUB_PROCESS, f.ERROR_SUB_PROCESS):
+            listener = el.SubProcess(f"when_{_kind(trigger)}", triggered_by_event=True)
+            outer, self._scope = self._scope, self._add(listener, [])[0].source
+            start = el.StartEvent("start", trigger=trigger, interrupting=interrupting)
+            self._handle(plan, self._add(start, []))
+            self._scope = outer
 
-    def _chain(self, chain: Chain, exits: list[_Exit], scope: str | None, end: str) -> list[_Exit]:
-        ended = False
-        for block in chain.blocks:
-            if isinstance(block.node, SubProcess) and block.node.triggered_by_event:
-                self._block(block, [], scope)
-            elif isinstance(block.node, StartEvent):
-                exits, ended = exits + self._block(block, [], scope), False
-            elif not ended:
-                exits = self._block(block, exits, scope)
-                ended = not exits
-        if chain.rejoins or not exits:
-            return exits
-        return self._add(EndEvent(end), exits, scope)
-
-    def _block(self, block: Block, exits: list[_Exit], scope: str | None) -> list[_Exit]:
-        node = block.node
-        if isinstance(node, ExclusiveGateway) and block.body:
-            return self._cycle(node, block.body, exits, scope)
-        handlers = [each.node.id for each in block.attached if not _is_boundary(each)]
-        if handlers:
-            node = evolve(node, compensated_by=handlers[0])  # type: ignore[call-arg]
-        exits = self._add(node, exits, scope)
-        if block.body and isinstance(node, CallActivity):
-            self._callees += _Layout().process(callee_of(node.id), block.body)
-        elif block.body:
-            self._scope(block.body, node.id)
-        exits = self._branches(block, scope) if block.branches else exits
-        if block.join and isinstance(node, ThrowEvent) and isinstance(node.result, Link):
-            exits = self._add(block.join, [], scope)
-        for each in block.attached:
-            beside = self._block(each, [], scope)
-            exits += beside if _is_boundary(each) else []
+    def _row(self, plans: Iterable[Plan], exits: list[_Exit]) -> list[_Exit]:
+        for plan in plans:
+            if not (exits := self._block(plan, exits)):
+                break  # no token can get any further
         return exits
 
-    def _branches(self, block: Block, scope: str | None) -> list[_Exit]:
-        exits = []
-        for number, chain in enumerate(block.branches, start=1):
-            name = f"{block.node.id}_{number}"
-            way_in = _Exit(block.node.id, chain.condition, chain.default)
-            ways_out = self._chain(chain, [way_in], scope, f"{name}_end")
-            if len(ways_out) > 1 and isinstance(block.join, ParallelGateway):
-                ways_out = self._add(ExclusiveGateway(f"{name}_merge"), ways_out, scope)
+    def _block(self, plan: Plan, exits: list[_Exit]) -> list[_Exit]:
+        node = f.KINDS[plan.kind][1]
+        if node is None:
+            return self._row(plan.inner, exits)
+        for fields in plan.of(f.ITERATION, f.JOB_POLICY, f.INCIDENT_POLICY, f.MAPPING, f.CALLING):
+            node = evolve(node, **fields)
+        if isinstance(node, el.Activity):
+            return self._activity(plan, node, exits)
+        match plan.kind:
+            case "twice":
+                return self._row(plan.inner, self._add(node, exits) * 2)
+            case "cycle":
+                return self._cycle(plan, node, exits)
+            case "link":
+                link = el.Link(self._name("jump"))
+                self._add(el.ThrowEvent("link", result=link), exits)
+                return self._add(el.CatchEvent("arrival", trigger=link), [])
+        return self._fork(plan, node, exits) if plan.inner else self._add(node, exits)
+
+    def _activity(self, plan: Plan, node: el.Activity, exits: list[_Exit]) -> list[_Exit]:
+        if isinstance(loop := node.loop, el.MultiInstance):
+            for fields in plan.of(f.COLLECTING, f.COMPLETION):
+                loop = evolve(loop, **fields)
+            node = evolve(node, loop=loop)
+        for handler in plan.of(f.COMPENSATION):
+            node = evolve(node, compensated_by=self._add(evolve(handler, id="undo"), [])[0].source)
+        if isinstance(node, el.CallActivity) and plan.inner:
+            callee = self._name("child")
+            node = evolve(node, callee=literal(callee))
+            self._callees += _Layout(callee, self._names).processes(plan)
+        id = self._add(node, exits)[0].source
+        if isinstance(node, el.SubProcess):
+            outer, self._scope = self._scope, id
+            self._body(plan)
+            self._scope = outer
+        first, *others = next(iter(plan.of(f.WAYS_OUT)), (None,))
+        exits = [_Exit(id, first)]
+        self._end([_Exit(id, guard) for guard in others])
+        for result in plan.of(f.ENDING):
+            exits = self._end(exits, result)
+        for trigger, interrupting in plan.of(f.BOUNDARY, f.ERROR_BOUNDARY, f.SECOND_BOUNDARY):
+            boundary = el.BoundaryEvent(
+                f"on_{_kind(trigger)}", attached_to=id, trigger=trigger, interrupting=interrupting
+            )
+            caught = self._add(boundary, [])
+            exits += caught if "rejoining" in plan.features else self._handle(plan, caught)
+        return exits
+
+    def _handle(self, plan: Plan, exits: list[_Exit]) -> list[_Exit]:
+        for task in filter(None, plan.of(f.HANDLING)):
+            exits = self._add(task, exits)
+        return self._end(exits)
+
+    def _fork(self, plan: Plan, node: el.Node, exits: list[_Exit]) -> list[_Exit]:
+        """A single branch gets an empty one beside it."""
+        id, exits = self._add(node, exits)[0].source, []
+        branches = [[each] for each in plan.inner] + [[]] * (len(plan.inner) == 1)
+        if plan.kind == "race":
+            branches = [[Plan(event), *row] for event, row in zip(cycle(f.RACERS), branches)]
+        guards: Sequence[str | None] = next(iter(plan.of(f.GUARDS)), ())
+        for at, row in enumerate(branches):
+            ways_out = self._row(row, [_Exit(id, guards[at] if at < len(guards) else None)])
+            if len(ways_out) > 1 and plan.kind == "parallel fork":
+                ways_out = self._add(el.ExclusiveGateway("merge"), ways_out)
             exits += ways_out
-        return self._add(block.join, exits, scope) if block.join and exits else exits
+        joins = exits and plan.kind in ("parallel fork", "inclusive fork")
+        return self._add(type(node)("join"), exits) if joins else exits
 
-    def _cycle(self, node: Node, body: Chain, exits: list[_Exit], scope: str | None) -> list[_Exit]:
-        back = _Exit(node.id, body.condition)
-        self._add(node, self._chain(evolve(body, rejoins=True), [*exits, back], scope, ""), scope)
-        return [_Exit(node.id, default=True)]
+    def _cycle(self, plan: Plan, node: el.Node, exits: list[_Exit]) -> list[_Exit]:
+        """It goes round at a task that is sure to wait, and whose results can end it."""
+        top = self._add(el.ExclusiveGateway("merge"), exits or self._add(f.TASK, []))
+        if not (exits := self._row(plan.inner, top)):
+            return []
+        id = self._add(node, self._add(f.TASK, exits))[0].source
+        self._connect([_Exit(id, "=again")], top[0].source)
+        return [_Exit(id, "otherwise")]
 
-    def _add(self, node: Node, exits: list[_Exit], scope: str | None) -> list[_Exit]:
-        self._nodes.append(evolve(node, scope=scope))
-        for each in exits:
-            id = f"{self._id}_flow_{len(self._flows) + 1}"
-            self._flows.append(Flow(id=id, target=node.id, **each._asdict()))
-        return [] if isinstance(node, EndEvent) else [_Exit(node.id)]
+    def _end(self, exits: list[_Exit], result: el.Result | None = None) -> list[_Exit]:
+        if exits:
+            self._add(
+                el.EndEvent(f"{_kind(result)}_end" if result else "end", result=result), exits
+            )
+        return []
 
+    def _add(self, node: el.Node, exits: list[_Exit]) -> list[_Exit]:
+        id = self._name(node.id or min(_VERBS, key=self._names.__getitem__))
+        self._nodes.append(evolve(node, id=id, scope=self._scope))
+        self._connect(exits, id)
+        return [] if isinstance(node, el.EndEvent) else [_Exit(id)]
 
-def _is_boundary(block: Block) -> bool:
-    return isinstance(block.node, BoundaryEvent)
+    def _connect(self, exits: list[_Exit], target: str) -> None:
+        for source, guard in exits:
+            flow = el.Flow(id=self._name("flow"), source=source, target=target)
+            if guard == "otherwise":
+                flow = evolve(flow, default=True)
+            elif guard:
+                flow = evolve(flow, condition=parse(guard))
+            self._flows.append(flow)
 
-
-# What says which kind of thing a part is, or holds it together, is never reset.
-_ESSENTIAL = {"body", "start", "condition", "for_compensation", "triggered_by_event"}
-# Nor is what would be longer to tell at its default.
-_ESSENTIAL |= {"job_policy", "maximum"}
-
-
-def simpler(part: Any) -> Iterator[Any]:
-    """A plan or any part of one, with one field at its default or one of its parts simpler."""
-    if isinstance(part, tuple):
-        yield from _shorter(part)
-    elif isinstance(part, RetryPolicy):
-        yield from (RetryPolicy(fewer, part.waits[: fewer or 1]) for fewer in range(part.retries))
-    elif attrs.has(type(part)) and not isinstance(part, Expression):
-        for field in attrs.fields(type(part)):
-            value = getattr(part, field.name)
-            if field.name not in _ESSENTIAL and field.default not in (attrs.NOTHING, value):
-                yield evolve(part, **{field.name: field.default})
-            yield from (evolve(part, **{field.name: each}) for each in simpler(value))
-
-
-def _shorter(parts: tuple[T, ...]) -> Iterator[tuple[Any, ...]]:
-    for at, part in enumerate(parts):
-        for instead in _in_place_of(part):
-            yield (*parts[:at], *instead, *parts[at + 1 :])
-    for at, part in enumerate(parts):
-        yield from ((*parts[:at], each, *parts[at + 1 :]) for each in simpler(part))
+    def _name(self, stem: str) -> str:
+        self._names[stem] += 1
+        return stem if self._names[stem] == 1 else f"{stem}{self._names[stem]}"
 
 
-def _in_place_of(part: object) -> Iterator[tuple[Block, ...]]:
-    """Nothing, or for a block of the flow: what lies within it, or a task of the same name."""
-    yield ()
-    if not isinstance(part, Block) or _is_boundary(part):
-        return
-    if getattr(part.node, "for_compensation", False):
-        return
-    following = (chain for each in part.attached for chain in each.branches)
-    for chain in (part.body, *part.branches, *following):
-        if chain and chain.blocks:
-            yield chain.blocks
-    if isinstance(node := part.node, Activity) and getattr(node, "mode", None) != "in_process":
-        task = Task(node.id, loop=node.loop, incident_policy=node.incident_policy)
-        yield (evolve(part, node=task, body=None),)
+def _kind(event: object) -> str:
+    return type(event).__name__.lower()

@@ -1,16 +1,21 @@
 """What a search did, and what it found."""
 
 from collections import Counter
-from typing import Literal
+from typing import Literal, Self
 
 from attrs import Factory, define, frozen
 
 from unstuck.invariants.judge import Hold, Violation
-from unstuck.invariants.search.case import Place
+from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.search.run import Run, Transcript
+from unstuck.invariants.story import tell
+from unstuck.invariants.transcript import as_scenario
 from unstuck.models.commands import OP_NAMES
+from unstuck.models.observation import Loaded
 from unstuck.models.scenario import Scenario
 from unstuck.spec.lifecycle import Edge
+
+StoppedBy = Literal["budget", "time", "violation", "breakdowns", "no_model"]
 
 
 @frozen
@@ -25,6 +30,16 @@ class Counterexample:
     transcript: Transcript
     repeats: bool = True
 
+    @classmethod
+    def of(cls, case: Case, transcript: Transcript, violation: Violation) -> Self:
+        id = violation.clause.lower().replace(" ", "-")
+        scenario = as_scenario(id, violation, [(case.load, Loaded()), *transcript])
+        return cls(violation, scenario, transcript)
+
+    def __str__(self) -> str:
+        story = tell(self.scenario.processes, self.transcript, self.violation)
+        return f"{self.violation.clause}: {self.scenario.title}\n\n{story}"
+
 
 @define
 class Report:
@@ -33,11 +48,14 @@ class Report:
     `incidents` counts them by their last state, and `endings` the runs by their last status. Only
     an `Explorable` engine tells its `edges`, and all the nodes that were `reached`.
     `breakdowns` are the times that the engine gave no answer. Replays count towards nothing.
+    Of the `steps`, so many were `compared` with the reference engine's. If the search made fewer
+    runs than it was asked to, `cut_short` says why.
     """
 
     seed: int
     runs: int = 0
     steps: int = 0
+    compared: int = 0
     models: int = 0
     refused: int = 0
     commands: Counter[str] = Factory(Counter)
@@ -50,11 +68,12 @@ class Report:
     failures: list[Counterexample] = Factory(list)
     breakdowns: list[Counterexample] = Factory(list)
     refused_models: Counter[str] = Factory(Counter)
-    stopped_by: Literal["budget", "time", "violation", "breakdowns", "no_model"] = "budget"
+    stopped_by: StoppedBy = "budget"
+    cut_short: str | None = None
 
     def add(self, other: "Report") -> None:
         """Take in another search's counts, and what it found."""
-        for name in ("runs", "steps", "models", "refused", "failures", "breakdowns"):
+        for name in ("runs", "steps", "compared", "models", "refused", "failures", "breakdowns"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
         for name in ("commands", "incidents", "endings", "holds", "applied", "edges", "reached"):
             getattr(self, name).update(getattr(other, name))
@@ -63,6 +82,7 @@ class Report:
         answers = [answer for _, answer in run.transcript if answer]
         self.runs += 1
         self.steps += len(run.transcript)
+        self.compared += run.compared
         self.refused += sum(answer.rejected is not None for answer in answers)
         self.commands.update(OP_NAMES[type(command)] for command, _ in run.transcript)
         # A join that waits for a dead letter is no deadlock of the model's.

@@ -1,17 +1,24 @@
 """One run of an instance: commands go to the engine, and its answers to the judge."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import TypeAlias, cast
 
-from unstuck.invariants.adapter import Adapter, AdapterError, Explorable
-from unstuck.invariants.judge import Hold, Judge, Violation, holds
+from attrs import evolve
+
+from unstuck.invariants.adapter import Adapter, AdapterError, Explorable, open_reference
+from unstuck.invariants.fields import only_declared
+from unstuck.invariants.judge import Hold, Judge, KnownDifferences, Violation, holds
 from unstuck.invariants.scripted import with_bpmn
 from unstuck.invariants.search.case import Case, Place
+from unstuck.invariants.search.moves import Moves, Option
+from unstuck.invariants.search.payloads import Payloads
 from unstuck.invariants.search.view import ClientView
-from unstuck.models.commands import Command
+from unstuck.models.commands import Act, Command, Restart
 from unstuck.models.expressions import METER
-from unstuck.models.observation import Observation
+from unstuck.models.observation import Greeting, Loaded, Observation
+from unstuck.models.scenario import Move, Names, UnresolvedError
 from unstuck.models.sizes import measure
 from unstuck.spec.lifecycle import Edge
 
@@ -33,42 +40,96 @@ def explorable(adapter: Adapter) -> Explorable | None:
     return cast(Explorable, adapter) if hasattr(adapter, "next_deadline") else None
 
 
-def load(adapter: Adapter, case: Case) -> str | None:
-    """Load a case's model. The answer is why the engine refused it, if it did."""
-    return adapter.load(case.load if explorable(adapter) else with_bpmn(case.load)).rejected
+def cause_of(violation: Violation) -> Hashable:
+    return violation.clause, violation.invariant, violation.field
+
+
+class Fixture:
+    """What the runs of one model on one engine share. Making one loads the model.
+
+    Unless the engine is the reference itself, the judge holds it in lock step with the reference,
+    given what is `known` of their differences. With None, only the invariants are judged.
+    """
+
+    def __init__(
+        self, adapter: Adapter, greeting: Greeting, case: Case, known: KnownDifferences | None
+    ) -> None:
+        self.adapter, self.fields, self.case = adapter, greeting.fields, case
+        self.loaded: Loaded = adapter.load(
+            case.load if explorable(adapter) else with_bpmn(case.load)
+        )
+        reference = None if known is None or is_the_reference(adapter) else open_reference()
+        self.judge = Judge(case.load, greeting, reference=reference, known=known)
+        self.moves, self.payloads = Moves(case, greeting.capabilities), Payloads(case)
+
+
+def is_the_reference(adapter: Adapter) -> bool:
+    return type(adapter) is type(open_reference())
 
 
 class Run:
-    """`violations` holds the first of each clause, with how many commands it took.
+    """`violations` holds the first of each cause, with how many commands it took.
 
     The run is `broken` once one of them `ends_run`, the engine has given no answer, or the
     model's tokens or the run's `effort` have run away. The effort counts what a command's cost
     grows with: the work and tokens shown, the nodes entered, and expressions' steps.
     """
 
-    def __init__(
-        self, adapter: Adapter, judge: Judge, case: Case, ends_run: Callable[[str], bool]
-    ) -> None:
-        self._adapter, self._inside, self._judge = adapter, explorable(adapter), judge
-        self._ends_run = ends_run
-        self.case = case
-        self.view = ClientView(tells_deadlines=self._inside is not None)
+    def __init__(self, fixture: Fixture, ends_run: Callable[[str], bool]) -> None:
+        self._adapter, self._judge, self._ends_run = fixture.adapter, fixture.judge, ends_run
+        self._inside, self._fields = explorable(fixture.adapter), fixture.fields
+        self.case, self.moves, self.payloads = fixture.case, fixture.moves, fixture.payloads
+        self.view = ClientView()
+        self.restarts_after_each_command = False
+        self.error: Exception | None = None
         self.transcript: Transcript = []
-        self.violations: dict[str, tuple[Violation, int]] = {}
+        self.violations: dict[Hashable, tuple[Violation, int]] = {}
         self.broken = self.ran_away = False
-        self.effort = 0
+        self.effort = self.compared = 0
         self.reached: set[Place] = set()
         self.edges: list[Edge] = []
         self.holds: list[Hold] = []
 
-    def send(self, command: Command) -> Observation | None:
+    @property
+    def alive(self) -> bool:
+        return not self.broken and self.view.active
+
+    @property
+    def knows_every_deadline(self) -> bool:
+        return self._inside is not None
+
+    def options(self, *kinds: str) -> list[Option]:
+        """The moves of these kinds that are open now."""
+        return [option for kind in kinds for option in self.moves.of(kind, self.view)]
+
+    def avoids(self, command: Command) -> bool:
+        """Whether the command touches a ruling in doubt, after which little could be compared."""
+        return self._judge.avoids(command)
+
+    def send(self, command: Command) -> None:
+        self._exchange(command)
+        if self.restarts_after_each_command and not self.broken and command != Restart():
+            self._exchange(Restart())
+
+    def replay(self, moves: list[Move], until: Hashable) -> None:
+        """Play those of the moves that still mean something, until this cause shows."""
+        names = Names()
+        for command in filter(None, (_resolved(move, names) for move in moves)):
+            self.send(command)
+            if self.broken or until in self.violations:
+                return
+            names.see(self.view.latest)
+        self.close()
+
+    def _exchange(self, command: Command) -> None:
         steps = METER.steps
         try:
-            observation = self._adapter.send(command)
+            observation = only_declared(self._adapter.send(command), self._fields)
         except Exception as error:
             self.transcript.append((command, None))
+            self.error = error
             self._note(no_answer(error))
-            return None
+            return
         self.transcript.append((command, observation))
         self.effort += (METER.steps - steps) // _STEPS_PER_EFFORT
         self.effort += len(observation.work) + len(observation.tokens or ())
@@ -78,14 +139,16 @@ class Run:
         if crowd := self._crowd(observation):
             self.broken = self.ran_away = True
             self.holds = [crowd]
-            return observation
+            return
+        compared = self._judge.compared
         for violation in self._judge.observe(command, observation):
             self._note(violation)
+        self.compared += self._judge.compared - compared
+        due = (each.next_deadline() for each in (self._judge, self._inside) if each)
+        self.view.see(observation, min((each for each in due if each is not None), default=None))
         if self._inside:
-            self.view.see(observation, self._inside.next_deadline())
             self.edges += self._inside.edges
         else:
-            self.view.see(observation)
             self.reached.update((work.process, work.node) for work in observation.work)
             self.reached.update((self.case.process, each.node) for each in observation.tokens or ())
         too_large = measure(observation.variables)[0] > MAX_VARIABLES_SIZE
@@ -93,7 +156,6 @@ class Run:
             self.broken = self.ran_away = True
             message = "too much work to play to the end, so the check stopped"
             self.holds = [Hold("unfinished", self.case.process, "", message)]
-        return observation
 
     def close(self) -> None:
         """Ask the judge what holds the instance, if it has not ended."""
@@ -122,8 +184,22 @@ class Run:
         return Hold("endless_loop", self.case.process, crowded[0], message)
 
     def _note(self, violation: Violation) -> None:
-        self.violations.setdefault(violation.clause, (violation, len(self.transcript)))
+        self.violations.setdefault(cause_of(violation), (violation, len(self.transcript)))
         self.broken |= violation.clause == NO_ANSWER or self._ends_run(violation.clause)
+
+
+def _resolved(move: Move, names: Names) -> Command | None:
+    """In a simpler run a node may have lost its twin, its iteration or the call around it."""
+    with suppress(UnresolvedError):
+        return names.resolve(move)
+    assert move.selector is not None
+    anywhere = evolve(move.selector, process=None, ordinal=None, ordinals=None, nth=0)
+    with suppress(UnresolvedError):
+        return names.resolve(evolve(move, selector=anywhere))
+    with suppress(UnresolvedError):
+        if isinstance(move.command, Act):  # a call's incident is now at its callee's node
+            return names.resolve(evolve(move, selector=evolve(anywhere, node=None)))
+    return None
 
 
 def no_answer(error: Exception) -> Violation:

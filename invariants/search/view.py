@@ -13,16 +13,13 @@ _REMEMBERED = 6
 class ClientView:
     """Work and incidents are sorted by place, then by age. What still ties is alike to them.
 
-    `withdrawn` is the latest work that is no longer on offer. `moments` is the latest times at
-    which something may have been set to wait. `deadline` is the next one, if the engine
-    `tells_deadlines`. All else is there once the first observation has been seen.
+    `withdrawn` is the latest work that is no longer on offer, and `deadline` is when something
+    next falls due, as far as is known. All else is there once an observation has been seen.
     """
 
-    def __init__(self, tells_deadlines: bool = False) -> None:
-        self.tells_deadlines = tells_deadlines
+    def __init__(self) -> None:
         self.work: list[WorkView] = []
         self.withdrawn: deque[WorkView] = deque(maxlen=_REMEMBERED)
-        self.moments: deque[float] = deque(maxlen=_REMEMBERED)
         self._ages: dict[tuple[str, str | None], int] = {}
         self._age = 0
         self._turns: dict[str, int] = {}
@@ -39,8 +36,6 @@ class ClientView:
             for each in views:
                 for name in _names(each):
                     self._turns.setdefault(name, len(self._turns))
-        if observation.now not in self.moments:
-            self.moments.append(observation.now)
 
     @property
     def active(self) -> bool:

@@ -1,25 +1,26 @@
 import re
+from random import Random
 
 import pytest
-from attrs import evolve
-from hypothesis import given, settings
+from hypothesis import Phase, find, given, settings
 
-from unstuck.invariants.search import Case, plans
+from unstuck.invariants.search import Case, Plan, plans
 from unstuck.invariants.search.case import expressions_in
-from unstuck.invariants.search.generator import fits, roll_plan
-from unstuck.invariants.search.rng import seeded
+from unstuck.invariants.search.features import GROUPS, KINDS
+from unstuck.invariants.search.generator import random_plan
 from unstuck.models.bpmn import parse_bpmn, write_bpmn
 from unstuck.models.capabilities import CAPABILITIES, needed_by_command, needed_by_processes
 from unstuck.models.commands import Load
 from unstuck.models.expressions import kit_form
 from unstuck.models.scenario import all_scenarios
+from unstuck.models.validation import validate
 
 EVERYTHING = frozenset(CAPABILITIES)
 
 
 def drawn(count, capabilities=EVERYTHING):
-    roll = seeded(0)
-    return [roll_plan(roll, frozenset(capabilities)) for _ in range(count)]
+    rng = Random(0)
+    return [random_plan(rng, frozenset(capabilities)) for _ in range(count)]
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +80,29 @@ def test_models_keep_within_the_capabilities(capabilities):
     assert len(set().union(*needs)) >= min(len(capabilities), 30)
 
 
-@settings(max_examples=15)
-@given(plans())
-def test_a_plan_shrinks_to_almost_nothing(plan):
-    while simpler := next((each for each in plan.simpler() if fits(each, EVERYTHING)), None):
-        plan = simpler
-    assert plan == evolve(plan, incident_policy=None)
-    assert len(needed_by_processes(plan.processes())) <= 2
+def test_every_kind_and_feature_is_drawn_and_makes_a_valid_model(sample):
+    def names(plan):
+        return {plan.kind, *plan.features}.union(*map(names, plan.inner))
+
+    features = [name for group in GROUPS for name in group.features]
+    assert len(features) == len(set(features))
+    assert set().union(*map(names, drawn(4000))) == {"process", *KINDS, *features}
+    for plan in sample:
+        for process in plan.processes():
+            validate(process)
+
+
+@settings(max_examples=30)
+@given(plans({"task.job", "sub_process", "boundary.timer"}))
+def test_a_plan_keeps_within_the_capabilities_and_prints_as_it_is_written(plan):
+    assert needed_by_command(plan.load()) <= {"task.job", "sub_process", "boundary.timer"}
+    assert eval(repr(plan)) == plan
+
+
+def test_hypothesis_shrinks_a_plan_to_what_matters():
+    plan = find(
+        plans(),
+        lambda plan: "boundary.timer" in needed_by_processes(plan.processes()),
+        settings=settings(phases=[Phase.generate, Phase.shrink]),
+    )
+    assert plan == Plan("process", Plan("task", "timer boundary"))

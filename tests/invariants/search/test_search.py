@@ -2,7 +2,6 @@ from statistics import median
 
 import pytest
 from hypothesis import settings
-from hypothesis.stateful import run_state_machine_as_test
 
 from support.searching import (
     ForgetsItsFlag,
@@ -15,8 +14,8 @@ from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.adapter import AdapterError
 from unstuck.invariants.judge import INVARIANTS, Judge
 from unstuck.invariants.scripted import play
-from unstuck.invariants.search import Case, IncidentMachine, Options, plans, search
-from unstuck.invariants.search.campaign import MAX_BREAKDOWNS, Campaign
+from unstuck.invariants.search import search
+from unstuck.invariants.search.run import cause_of
 from unstuck.invariants.story import tell
 from unstuck.models import commands
 from unstuck.models.builder import ProcessBuilder, after, repeat
@@ -41,6 +40,7 @@ def report():
 def test_the_reference_engine_keeps_the_contract(report):
     assert stories(report) == []
     assert not report.refused_models
+    assert report.cut_short is None
 
 
 def test_every_declared_edge_is_taken(report):
@@ -57,20 +57,10 @@ def test_every_command_is_sent_and_some_are_refused(report):
     assert 0 < report.refused < report.steps / 4
 
 
-def test_the_machine_runs_under_hypothesis():
-    campaign = Campaign(ReferenceAdapter(), options=Options(runs=10**6, keep_going=True))
-    run_state_machine_as_test(
-        lambda: IncidentMachine(campaign, plans().map(Case.from_plan)),
-        settings=settings(max_examples=15, stateful_step_count=20),
-    )
-    assert campaign.report.runs >= 15
-    assert stories(campaign.report) == []
-
-
 def test_a_seed_means_one_run_whatever_the_order_of_lists():
     plain, shuffling, other = Outside(), Shuffling(), Outside()
     for adapter, seed in ((plain, 7), (shuffling, 7), (other, 8)):
-        assert stories(search(adapter, seed=seed, runs=60)) == []
+        assert stories(search(adapter, seed=seed, runs=60, compare=False)) == []
     assert plain.loads == shuffling.loads
     assert plain.moves == shuffling.moves != other.moves
 
@@ -78,7 +68,7 @@ def test_a_seed_means_one_run_whatever_the_order_of_lists():
 def test_only_what_the_engine_can_do_is_asked_of_it():
     can = {"task.job", "policy.job", "gateway.parallel", "retry", "clock"}
     adapter = Outside(can)
-    search(adapter, runs=60)
+    search(adapter, runs=60, compare=False)
     assert set().union(*map(needed_by_command, adapter.loads + adapter.commands)) == can
 
 
@@ -113,15 +103,15 @@ def test_a_deep_fault_comes_back_as_a_scenario_that_repeats_it():
     assert failure.violation.clause in broken
 
 
-def test_keeping_going_collects_one_failure_for_each_wanted_clause():
+def test_keeping_going_collects_one_failure_for_each_wanted_cause():
     def clauses(**options):
         report = search(ForgetsItsFlag(), runs=40, keep_going=True, **options)
         assert report.runs == 40
-        return [each.violation.clause for each in report.failures]
+        return [cause_of(each.violation) for each in report.failures]
 
     found = clauses(ends_run=lambda clause: False)
     assert len(found) == len(set(found)) > 0
-    assert found[0] not in clauses(wanted=lambda clause: clause != found[0])
+    assert found[0] not in clauses(wanted=lambda clause: clause != found[0][0])
 
 
 def test_an_adapter_that_breaks_down_is_reported_and_loaded_again():
@@ -134,8 +124,9 @@ def test_an_adapter_that_breaks_down_is_reported_and_loaded_again():
 
     report = search(Dying(), keep_going=True)
     assert (report.stopped_by, report.failures) == ("breakdowns", [])
-    assert [each.violation.message for each in report.breakdowns] == ["it exited"] * MAX_BREAKDOWNS
+    assert [each.violation.message for each in report.breakdowns] == ["it exited"] * 3
     assert all(each.transcript[-1][1] is None for each in report.breakdowns)
+    assert report.cut_short == f"stopped after {report.runs} of 200 runs: the engine gave no answer"
 
 
 def test_a_fault_in_the_search_itself_is_raised_as_it_is():
@@ -146,6 +137,7 @@ def test_a_fault_in_the_search_itself_is_raised_as_it_is():
 def test_a_time_budget_ends_the_search():
     report = search(ReferenceAdapter(), seconds=0)
     assert (report.stopped_by, report.runs) == ("time", 0)
+    assert report.cut_short == "stopped after 0 of 200 runs: time ran out"
 
 
 def test_runs_are_steered_to_the_far_ends_of_a_long_line():
