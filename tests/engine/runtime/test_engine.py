@@ -265,8 +265,8 @@ def test_idempotency_keys_follow_the_work(location):
         engine.start("p")
         engine.run_until_idle()
         first, again, renewed, kept, other = (set(keys[at : at + 2]) for at in range(0, 10, 2))
-        assert (first, renewed) == (again, kept)
-        assert len(first | renewed | other) == 6
+        assert first == again == renewed == kept  # A new key is only for `b`, which failed.
+        assert len(first | other) == 4
 
 
 def test_a_call_out_is_an_incident_until_its_function_is_registered():
