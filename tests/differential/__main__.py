@@ -1,0 +1,56 @@
+"""Run generated Camunda 7 models here and on Operaton, and shrink each unexplained difference."""
+
+import argparse
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from secrets import token_hex
+
+import httpx
+
+from differential.comparison import compare, shrunk
+from differential.files import bpmn
+from differential.generator import generate
+from unstuck.adapters.peers.engines import operaton_server
+
+
+def outline(part, depth=0):
+    settings = " ".join(f"{name}={value}" for name, value in part.settings.items() if value)
+    lines = [] if part.kind == "path" else [f"{'  ' * depth}{part.id} {settings}"]
+    return lines + [line for each in part.parts for line in outline(each, depth + len(lines))]
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m differential", description=__doc__)
+    parser.add_argument("--url", help="of a server on which nothing else runs; else one is started")
+    parser.add_argument("--seed", type=int, default=0, help="of the first model")
+    parser.add_argument("--models", type=int, default=200)
+    parser.add_argument("--shrink", type=int, default=3, help="how many differences, at most")
+    parser.add_argument("--xml", action="store_true", help="print each shrunk model's file")
+    options, tally, unexplained = parser.parse_args(), Counter(), []
+    server = nullcontext(options.url) if options.url else operaton_server()
+    with server as url, httpx.Client(base_url=url, timeout=120) as client:
+        for seed in range(options.seed, options.seed + options.models):
+
+            def run(model, seed=seed):
+                return compare(model, seed, client, f"m{token_hex(4)}")
+
+            result = run(model := generate(seed))
+            tally["moves"] += len(result.moves)
+            if result.difference is None:
+                tally[f"agreed: {result.ending}"] += 1
+            elif result.named:
+                tally[f"differed where named: {'; '.join(result.named)}"] += 1
+            else:
+                unexplained.append(seed)
+                if len(unexplained) <= options.shrink:
+                    result = run(model := shrunk(model, lambda less: run(less).is_unexplained))
+                    lines = [bpmn(model, "m").decode()] if options.xml else outline(model)
+                    print(f"\nseed {seed}", *lines, *result.moves, result.difference, sep="\n")
+    for what, number in sorted(tally.items()):
+        print(f"{number:6} {what}")
+    print(f"{len(unexplained):6} differed unexplained", *unexplained[:40])
+    return bool(unexplained)
+
+
+sys.exit(main())
