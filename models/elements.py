@@ -10,10 +10,14 @@ from unstuck.models.policies import DEFAULT_JOB_POLICY, NO_RETRY, RetryPolicy
 
 @frozen
 class Assignment:
-    """One line of a mapping: `target` is a variable's name, or a dotted path into one."""
+    """One line of a mapping: `target` is a variable's name, or a dotted path into one.
+
+    The lines after it see what it made, unless it is `hidden`.
+    """
 
     target: str
     source: Expression
+    hidden: bool = False
 
 
 @frozen
@@ -65,11 +69,15 @@ class Condition:
 
     One that `watches` variables fires instead if `test` holds when it is armed, and whenever it
     holds as one of them is created or updated, as `change` allows.
+
+    It is tested when the instance comes to rest. One that is `eager` is tested as soon as a
+    variable is written, so a task's own results can trigger its boundary.
     """
 
     test: Expression
     watches: tuple[str, ...] = ()
     change: Literal["any", "create", "update"] = "any"
+    eager: bool = False
 
 
 @frozen
@@ -99,6 +107,10 @@ class MultiInstance:
 
     `loopCounter` is the ordinal, which starts at 0.
     Each iteration's `output_element` fills its slot of the list `output_collection`.
+
+    While it runs, the variables that it `exposes` can be read from within: counts such as
+    `nrOfInstances`, and the output collection so far. If it `keeps_locals`, the output element and
+    the completion condition also see an iteration's mapped inputs and unmapped results.
     """
 
     sequential: bool = False
@@ -108,6 +120,8 @@ class MultiInstance:
     output_element: Expression | None = None
     output_collection: str | None = None
     completion_condition: Expression | None = None
+    exposes: tuple[str, ...] = ()
+    keeps_locals: bool = False
 
     @property
     def output_variable(self) -> str | None:
@@ -134,6 +148,11 @@ class Node:
 
     `inputs` fill the node's private frame. Its results (a worker's variables, a message's, a
     child's) are written outward if `merge_results`; `outputs` read them either way.
+
+    A node with `partial_results` hands over what it has before it completes. Its `outputs` run
+    even if it is cancelled. A task writes the variables of its caught error, and a call returns
+    its child's with an escalation. A boundary or start event writes its payload as it fires, from
+    inside the activity or scope that it listens on.
     """
 
     id: str = field(kw_only=False)
@@ -142,6 +161,7 @@ class Node:
     inputs: tuple[Assignment, ...] = ()
     outputs: tuple[Assignment, ...] = ()
     merge_results: bool = True
+    partial_results: bool = False
     line: int | None = field(default=None, eq=False)
 
 
@@ -162,9 +182,12 @@ class CatchEvent(Node):
 
 @frozen(kw_only=True)
 class BoundaryEvent(Node):
+    """It is armed before its activity's inputs are mapped, unless it `sees_inputs`."""
+
     attached_to: str
     trigger: Trigger
     interrupting: bool = True
+    sees_inputs: bool = False
 
 
 @frozen(kw_only=True)
@@ -201,13 +224,32 @@ class EventGateway(Node):
 class Activity(Node):
     """`compensated_by` names the activity that undoes this one; no flow leads to that one.
 
-    Where there is a `loop`, mappings apply to each iteration.
+    Where there is a `loop`, mappings apply to each iteration, and each is compensated, unless the
+    activity is `compensated_once`.
+
+    Its handler sees the variables as they were when it completed. With `compensated_live`, it sees
+    them as they are now, and only those of scopes that have ended as they were.
     """
 
     loop: MultiInstance | StandardLoop | None = None
     incident_policy: RetryPolicy | None = None
     compensated_by: str | None = None
+    compensated_once: bool = False
+    compensated_live: bool = False
     for_compensation: bool = False
+
+
+# The variable in which an error rule finds the job's last failure, if it has had one.
+LAST_FAILURE = "last.failure"
+
+
+@frozen
+class ErrorRule:
+    """If `when` is true as a job completes or fails, its outcome is this BPMN error instead."""
+
+    when: Expression
+    code: str
+    message: Expression | None = None
 
 
 @frozen(kw_only=True)
@@ -227,6 +269,7 @@ class Task(Activity):
     handler: Expression | None = None
     job_policy: RetryPolicy | None = None
     executions: Expression | None = None
+    error_rules: tuple[ErrorRule, ...] = ()
     assignee: Expression | None = None
     candidate_groups: Expression | None = None
     due_date: Expression | None = None
@@ -246,9 +289,14 @@ class ReceiveTask(Activity):
 
 @frozen(kw_only=True)
 class SubProcess(Activity):
-    """Its nodes are those whose `scope` names it. An event sub-process is `triggered_by_event`."""
+    """Its nodes are those whose `scope` names it. An event sub-process is `triggered_by_event`.
+
+    If it is `compensated_whole`, its handler runs in place of the handlers within it. A
+    compensation event inside that handler runs those.
+    """
 
     triggered_by_event: bool = False
+    compensated_whole: bool = False
 
 
 VersionBinding: TypeAlias = Literal[

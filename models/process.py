@@ -151,6 +151,10 @@ class Process:
         }
 
     @cached_property
+    def has_eager_conditions(self) -> bool:
+        return any(getattr(getattr(node, "trigger", None), "eager", False) for node in self.nodes)
+
+    @cached_property
     def link_targets(self) -> dict[tuple[str | None, str], CatchEvent]:
         """The arriving end of each link, by scope and name."""
         return {

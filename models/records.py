@@ -9,7 +9,7 @@ Records change in place, but every field's value is immutable, so a shallow copy
 
 from typing import Literal
 
-from attrs import define, frozen
+from attrs import define, frozen, resolve_types
 from msgspec import Struct
 
 from unstuck.models.observation import Cause, CauseClass, IterationKind, Section
@@ -191,7 +191,11 @@ class Subscription:
 
 @define
 class LedgerEntry:
-    """Completed work, held by its scope or by the sweep that is undoing it."""
+    """Completed work, held by its scope or by the sweep that is undoing it.
+
+    `variables` are a copy of all that the work could see. If it is `live`, they are only those of
+    the scopes around it that have ended. `inner` are the entries that its handler answers for.
+    """
 
     id: int
     owner: int
@@ -199,6 +203,11 @@ class LedgerEntry:
     node: str
     variables: FrozenMap
     key: str
+    live: bool = False
+    inner: tuple["LedgerEntry", ...] = ()
+
+
+resolve_types(LedgerEntry)
 
 
 @define

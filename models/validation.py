@@ -210,6 +210,14 @@ def _compensation(process: Process, node: Node) -> Problems:
             scopes = [node.scope]
             if node.scope and _is_event_sub_process(around := process.by_id[node.scope]):
                 scopes.append(around.scope)
+            scopes += [
+                each.id
+                for each in process.nodes
+                if node.scope
+                and isinstance(each, SubProcess)
+                and each.compensated_whole
+                and each.compensated_by == node.scope
+            ]
             undone = process.by_id.get(name)
             if not isinstance(undone, Activity) or undone.scope not in scopes:
                 yield f"compensates {name!r}, which is not an activity in its scope"
@@ -218,6 +226,8 @@ def _compensation(process: Process, node: Node) -> Problems:
 def _activity(process: Process, node: Node) -> Problems:
     if isinstance(node, Task) and node.mode != "job" and (node.job_policy or node.executions):
         yield "has a job policy, but is not a job"
+    if isinstance(node, Task) and node.mode != "job" and node.error_rules:
+        yield "has error rules, but is not a job"
     if isinstance(node, CallActivity):
         if node.binding in ("version", "tag") and node.version is None:
             yield f"calls by {node.binding}, but does not say which"

@@ -34,6 +34,8 @@ def resolve(step: Step, command: Resolve) -> None:
     _check_resolvable(step, execution, node, command)
 
     chain = data.frames(state, execution)
+    if _is_iterated(execution, node):
+        del chain[0]  # It may expose its output collection, which is not where that belongs.
     if incident.phase == "leaving" and (node.merge_results or _is_iterated(execution, node)):
         data.write(step, chain, execution.results)
     data.write(step, chain, command.variables)

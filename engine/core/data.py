@@ -1,11 +1,12 @@
 """Variables: reading outward, writing to the nearest holder, and mapping (TOKEN-11)."""
 
+from contextlib import suppress
 from typing import TypeAlias
 
 from unstuck.engine.core import limits
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import NAMES_PER_WORK, Failure, Step
-from unstuck.models.elements import Assignment
+from unstuck.models.elements import Assignment, CallActivity, Node
 from unstuck.models.expressions import Budget, Expression, ExpressionError
 from unstuck.models.observation import CauseClass
 from unstuck.models.records import Execution, Iteration, LedgerEntry
@@ -45,12 +46,12 @@ def write(step: Step, chain: list[Frame], variables: Variables) -> None:
     for frame in chain[:-1]:
         if not frame.variables.keys().isdisjoint(homeless):
             held = {name: homeless[name] for name in homeless if name in frame.variables}
-            _update(step, frame, held)
-            # What a compensation handler recalls is a copy, so the write goes on to the original.
-            if not isinstance(frame, LedgerEntry):
+            update(step, frame, held)
+            # Where a compensation handler recalls a copy, the write goes on to the original.
+            if not isinstance(frame, LedgerEntry) or frame.live:
                 homeless = {name: homeless[name] for name in homeless if name not in held}
     if homeless:
-        _update(step, chain[-1], homeless)
+        update(step, chain[-1], homeless)
 
 
 def replace_own(state: State, execution: Execution, variables: FrozenMap) -> None:
@@ -66,23 +67,48 @@ def roll_back(step: Step) -> None:
         frame.variables = variables
 
 
-def assign(step: Step, mapping: tuple[Assignment, ...], seen: Variables) -> FrozenMap:
-    """What a mapping makes. Each line sees those before it."""
+def assign(
+    step: Step, mapping: tuple[Assignment, ...], seen: Variables, onto: Variables | None = None
+) -> FrozenMap:
+    """What a mapping makes. A path amends the object in `onto`, or else the one that is `seen`."""
     made: dict[str, Value] = {}
-    seen = dict(seen)
+    onto, seen = seen if onto is None else onto, dict(seen)
     for line in mapping:
         value = evaluate(step, line.source, seen, f"the mapping to {line.target}", "data_flow")
         name, *path = line.target.split(".")
-        value = _with_value_at(seen.get(name), path, value)
-        made[name] = seen[name] = limits.checked(value, f"what is mapped to {name}")
+        value = _with_value_at(made.get(name, onto.get(name)), path, value)
+        made[name] = limits.checked(value, f"what is mapped to {name}")
+        if not line.hidden:
+            seen[name] = made[name]
     return FrozenMap(made)
 
 
+def map_outputs(step: Step, chain: list[Frame], node: Node, results: FrozenMap) -> FrozenMap:
+    """They read from inside the node, and write from outside it."""
+    made = assign(step, node.outputs, visible(chain) | results, onto=visible(chain[1:]))
+    write(step, chain[1:], made)
+    return made
+
+
+def map_partial_results(step: Step, cancelled: Execution) -> None:
+    """Nothing can stop a cancellation, so outputs that cannot be worked out are left out."""
+    node = step.node(cancelled)
+    if node.partial_results and node.outputs and cancelled.id not in step.state.iteration_sets.rows:
+        with suppress(Failure):
+            map_outputs(step, frames(step.state, cancelled), node, NO_VARIABLES)
+
+
 def crossing(
-    step: Step, variables: FrozenMap, whole: bool, mapping: tuple[Assignment, ...]
+    step: Step, variables: FrozenMap, whole: bool, mapping: tuple[Assignment, ...], there: Variables
 ) -> FrozenMap:
-    """What crosses a call: perhaps all these variables, and what the mapping makes of them."""
-    return FrozenMap((variables if whole else NO_VARIABLES) | assign(step, mapping, variables))
+    """What crosses a call to where `there` is visible: perhaps all, and what the mapping makes."""
+    passed = variables if whole else NO_VARIABLES
+    return FrozenMap(passed | assign(step, mapping, variables, onto={**there, **passed}))
+
+
+def returned(step: Step, chain: list[Frame], call: CallActivity, child: FrozenMap) -> FrozenMap:
+    """A call's results, given its child's variables."""
+    return crossing(step, child, call.return_all, call.returns, visible(chain))
 
 
 def evaluate(
@@ -131,7 +157,8 @@ def wrong_type(what: str, expression: Expression, value: Value, wanted: str) -> 
     return Failure("expression", f"{what} ({expression}) gave {type_name(value)}, not {wanted}")
 
 
-def _update(step: Step, frame: Frame, variables: dict[str, Value]) -> None:
+def update(step: Step, frame: Frame, variables: dict[str, Value]) -> None:
+    """Write to this very frame."""
     step.spent += len(frame.variables) // NAMES_PER_WORK
     step.undo.append((frame, frame.variables))
     frame.variables = FrozenMap(frame.variables | variables)

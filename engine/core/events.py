@@ -53,6 +53,9 @@ def disarm(state: State, host: Execution, events: Container[str]) -> None:
 def fire(step: Step, host: Execution, event_id: str, payload: FrozenMap = NO_VARIABLES) -> None:
     state = step.state
     event = state.models[host.instance].by_id[event_id]
+    if event.partial_results and isinstance(event, (BoundaryEvent, StartEvent)):
+        data.write(step, data.frames(state, host), payload)
+        payload = NO_VARIABLES
     if event.id == host.node:
         machines.finish(step, host, payload)
     elif isinstance(event, StartEvent):

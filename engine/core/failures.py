@@ -1,6 +1,6 @@
 """Where a failure goes: to a catcher in the model, up through calls, or into an incident."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from unstuck.engine.core import data, events, incidents, instances, machines, tree
 from unstuck.engine.core.machines import move
@@ -11,11 +11,10 @@ from unstuck.models.elements import (
     Error,
     Escalation,
     StartEvent,
-    SubProcess,
 )
 from unstuck.models.observation import Cause
 from unstuck.models.records import TOP, Execution
-from unstuck.models.values import FrozenMap, Value
+from unstuck.models.values import NO_VARIABLES, FrozenMap, Value
 from unstuck.spec import TRACK
 
 
@@ -34,12 +33,8 @@ def fail(step: Step, execution: Execution, failure: Failure, *, error_end: bool 
     reports = job.failures if job else ()
 
     catch = None if failure.code is None else find_catcher(step, execution, Error, failure.code)
-    if catch is not None and (unreturned := _return_results(step, execution, catch.host.instance)):
-        fail(step, execution, unreturned)
-    elif catch is not None:
-        move(step, execution, TRACK, "fail")
-        _fail_children(step, execution, catch.host.instance)
-        events.fire(step, catch.host, catch.event.id, _error_payload(catch, failure))
+    if catch is not None:
+        _hand_to_catcher(step, execution, failure, catch)
     elif execution.instance != TOP:
         key = tree.structural_key(state, execution)
         move(step, execution, TRACK, "fail")
@@ -63,7 +58,8 @@ def find_catcher(
         process = step.state.models[host.instance]
         listeners: list[list[StartEvent] | list[BoundaryEvent]] = []
         if inner is not None and _is_ordinary_member(step, inner) and not host.interrupted:
-            listeners.append(process.event_starts[host.node or None])
+            starts = process.event_starts[host.node or None]
+            listeners.append([start for start in starts if start.scope != inner.node])
         if host.node and host.ordinal is None:
             listeners.append(process.boundaries[host.node])
         for candidates in listeners:
@@ -82,27 +78,39 @@ def find_catcher(
 
 def _is_ordinary_member(step: Step, execution: Execution) -> bool:
     """Whether its parent is a scope, whose event sub-processes may catch what it throws."""
-    if not execution.node or execution.ordinal is not None:
-        return False
-    node = step.node(execution)
-    return not (isinstance(node, SubProcess) and node.triggered_by_event)
+    return bool(execution.node) and execution.ordinal is None
 
 
-def _return_results(step: Step, execution: Execution, survivor: int) -> Failure | None:
-    """Each call that an error crosses may hand its child's variables up, or fail to (CALL-5)."""
+def return_early(
+    step: Step, execution: Execution, survivor: int, kind: type[Error] | type[Escalation]
+) -> None:
+    """Each call that an error or an escalation crosses may hand its child's variables up."""
     rows = step.state.executions.rows
     while execution.instance != survivor:
         child = rows[execution.instance]
         execution = rows[child.parent]
-        call = step.node(execution)
-        if isinstance(call, CallActivity) and call.returns_on_error and call.merge_results:
-            try:
-                results = data.crossing(step, child.variables, call.return_all, call.returns)
-            except Failure as failure:
-                data.roll_back(step)
-                return failure
-            data.write(step, data.frames(step.state, execution), results)
-    return None
+        call, chain = cast(CallActivity, step.node(execution)), data.frames(step.state, execution)
+        if call.merge_results and (
+            call.returns_on_error if kind is Error else call.partial_results
+        ):
+            data.write(step, chain, data.returned(step, chain, call, child.variables))
+
+
+def _hand_to_catcher(step: Step, thrower: Execution, error: Failure, catch: Catch) -> None:
+    """Nothing is caught if what the calls on the way return cannot be worked out (CALL-5)."""
+    variables = error.variables
+    if step.node(thrower).partial_results:
+        data.write(step, data.frames(step.state, thrower), variables)
+        variables = NO_VARIABLES
+    try:
+        return_early(step, thrower, catch.host.instance, Error)
+    except Failure as failure:
+        data.roll_back(step)
+        fail(step, thrower, failure)
+        return
+    move(step, thrower, TRACK, "fail")
+    _fail_children(step, thrower, catch.host.instance)
+    events.fire(step, catch.host, catch.event.id, FrozenMap(variables | _details(catch, error)))
 
 
 def _fail_children(
@@ -120,11 +128,11 @@ def _fail_children(
     return execution, causes[::-1]
 
 
-def _error_payload(catch: Catch, failure: Failure) -> FrozenMap:
+def _details(catch: Catch, failure: Failure) -> dict[str, Value]:
     assert isinstance(catch.trigger, Error)
-    payload: dict[str, Value] = dict(failure.variables)
+    payload: dict[str, Value] = {}
     if catch.trigger.code_variable:
         payload[catch.trigger.code_variable] = failure.code
     if catch.trigger.message_variable:
         payload[catch.trigger.message_variable] = failure.message
-    return FrozenMap(payload)
+    return payload

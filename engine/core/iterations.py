@@ -12,8 +12,8 @@ from typing import cast
 from unstuck.engine.core import data, incidents, limits, machines, tree
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
-from unstuck.engine.core.step import ENTRY_WORK, Failure, Step
-from unstuck.models.elements import Activity, MultiInstance, StandardLoop
+from unstuck.engine.core.step import ENTRY_WORK, NAMES_PER_WORK, Failure, Step
+from unstuck.models.elements import Activity, MultiInstance, Node, StandardLoop
 from unstuck.models.records import Execution, Iteration, IterationSet, Unassessed
 from unstuck.models.values import NO_VARIABLES, FrozenList, FrozenMap, Value
 from unstuck.spec import EXECUTION, ITERATION, TRACK
@@ -37,6 +37,8 @@ def complete(step: Step, execution: Execution, loop: Loop, *, resolved: bool) ->
     """An iteration's step has committed. If an operator resolved it, its slot is filled."""
     state = step.state
     iteration = state.iterations.touch(state.iterations.rows[execution.id])
+    if keeps_locals(step.node(execution)):
+        data.update(step, iteration, execution.variables)
     activity = state.executions.rows[execution.parent]
     state.iteration_sets.touch(state.iteration_sets.rows[activity.id]).completed += 1
     pending = state.unassessed.add(Unassessed(iteration.id, activity.id, collected=resolved))
@@ -59,6 +61,7 @@ def advance(step: Step, activity: Execution) -> None:
     if not accounts.satisfied and not state.executions.of(activity.id):
         for _ in range(_how_many_to_start(step, activity, loop, accounts)):
             _start(step, activity, loop, accounts)
+        _expose(step, activity, loop, accounts)
     if activity.incident is not None:
         incidents.resolve_if_retried(step, activity, "iterating")
 
@@ -66,6 +69,14 @@ def advance(step: Step, activity: Execution) -> None:
         move(step, activity, TRACK, "wait")
     if not state.executions.of(activity.id):
         machines.finish(step, activity, _assembled(state, loop, accounts))
+
+
+def keeps_locals(node: Node) -> bool:
+    return (
+        isinstance(node, Activity)
+        and isinstance(node.loop, MultiInstance)
+        and node.loop.keeps_locals
+    )
 
 
 def frames_to_correct(state: State, activity: Execution) -> list[data.Frame]:
@@ -137,6 +148,7 @@ def _assess(step: Step, activity: Execution, loop: Loop, accounts: IterationSet)
     pending = _pending(state, activity)
     for each in pending:
         _collect(step, activity, loop, each)
+    _expose(step, activity, loop, accounts)
     condition = loop.completion_condition if isinstance(loop, MultiInstance) else None
     for each in pending:
         if condition is not None and not accounts.satisfied:
@@ -176,14 +188,25 @@ def _assembled(state: State, loop: Loop, accounts: IterationSet) -> FrozenMap:
     return FrozenMap({loop.output_collection: outputs})
 
 
+def _expose(step: Step, activity: Execution, loop: Loop, accounts: IterationSet) -> None:
+    if isinstance(loop, MultiInstance) and loop.exposes:
+        own = _counts(accounts)
+        if loop.output_collection in loop.exposes:
+            step.spend(cast(int, accounts.total) // NAMES_PER_WORK)
+            own |= _assembled(step.state, loop, accounts)
+        data.update(step, activity, {name: own[name] for name in loop.exposes if name in own})
+
+
 def _counts(accounts: IterationSet) -> dict[str, Value]:
-    counts = {
+    counts: dict[str, Value] = {
         "Instances": accounts.total,
         "ActiveInstances": accounts.started - accounts.completed,
         "CompletedInstances": accounts.completed,
         "TerminatedInstances": 0,
     }
-    return {prefix + name: counts[name] for prefix in ("numberOf", "nrOf") for name in counts}
+    named = {prefix + name: counts[name] for prefix in ("numberOf", "nrOf") for name in counts}
+    # Under this name, a sequence's iteration still counts while its completion is assessed.
+    return named | {"nrOfActiveInstances": 1} if accounts.kind == "sequential" else named
 
 
 def _pending(state: State, activity: Execution) -> list[Unassessed]:

@@ -1,5 +1,8 @@
 """Work, from its offer to its outcome, and the first layer of retry."""
 
+from contextlib import suppress
+from typing import cast
+
 from attrs import evolve
 
 from unstuck.engine.core import data, failures
@@ -7,9 +10,10 @@ from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Failure, RefusedError, Step
 from unstuck.models.commands import Complete, Expire, Fail, Throw
-from unstuck.models.elements import Task
+from unstuck.models.elements import LAST_FAILURE, Task
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.records import Deadline, Execution, Job, Report
+from unstuck.models.values import NO_VARIABLES, FrozenMap, Value
 from unstuck.spec import EXECUTION, JOB
 
 
@@ -58,17 +62,16 @@ def locked_job(state: State, work: str) -> Job:
 def complete(step: Step, command: Complete) -> None:
     job = locked_job(step.state, command.work)
     execution = step.state.executions.rows[job.id]
+    rules = cast(Task, step.node(execution)).error_rules
+    if rules and _throws_by_rule(step, job, job.policy, command.variables):
+        return
     job.work, execution.results = None, command.variables
     move(step, execution, JOB, "complete")
 
 
 def throw(step: Step, command: Throw) -> None:
     job = locked_job(step.state, command.work)
-    _move(step, job, "throw")
-    message = command.message or f"BPMN error {command.code}"
-    job.failures += (Report(step.now, message, step.origin),)
-    error = Failure("uncaught_error", message, code=command.code, variables=command.variables)
-    failures.fail(step, step.state.executions.rows[job.id], error)
+    _throw(step, job, command.code, command.message, command.variables)
 
 
 def fail(step: Step, command: Fail) -> None:
@@ -93,6 +96,8 @@ def count_failure(
 ) -> None:
     """Back off while the policy lasts (JOB-1). After that the track hears of it (RAISE-2)."""
     job.failures += (report,)
+    if _throws_by_rule(step, job, policy, NO_VARIABLES):
+        return
     spent = len(job.failures)
     due = step.retry_time(policy, spent) if retryable else None
     if due is not None:
@@ -108,6 +113,34 @@ def count_failure(
     else:
         failure = Failure("task_error", report.message, retryable=retryable)
     failures.fail(step, step.state.executions.rows[job.id], failure)
+
+
+def _throw(step: Step, job: Job, code: str, message: str, variables: FrozenMap) -> None:
+    _move(step, job, "throw")
+    message = message or f"BPMN error {code}"
+    job.failures += (Report(step.now, message, step.origin),)
+    error = Failure("uncaught_error", message, code=code, variables=variables)
+    failures.fail(step, step.state.executions.rows[job.id], error)
+
+
+def _throws_by_rule(step: Step, job: Job, policy: RetryPolicy, results: FrozenMap) -> bool:
+    """The first rule that holds decides. One that cannot be worked out does not hold."""
+    execution = step.state.executions.rows[job.id]
+    for rule in cast(Task, step.node(execution)).error_rules:
+        seen = data.visible_to(step.state, execution) | results | _last_failure(job, policy)
+        with suppress(Failure):
+            if data.holds(step, rule.when, seen, "the error rule"):
+                message = data.text(step, rule.message, seen, "its message") if rule.message else ""
+                _throw(step, job, rule.code, message, results)
+                return True
+    return False
+
+
+def _last_failure(job: Job, policy: RetryPolicy) -> dict[str, Value]:
+    if not job.failures:
+        return {LAST_FAILURE: None}
+    left = policy.retries + 1 - len(job.failures)
+    return {LAST_FAILURE: FrozenMap({"message": job.failures[-1].message, "retries": left})}
 
 
 def _is_job(step: Step, job: Job) -> bool:

@@ -1,12 +1,15 @@
 """The ledger of completed work, and the sweep that undoes it."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from operator import attrgetter
+
+from attrs import evolve
 
 from unstuck.engine.core import data, tree
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Step
-from unstuck.models.elements import Activity
+from unstuck.models.elements import Activity, SubProcess
 from unstuck.models.records import Execution, LedgerEntry
 
 
@@ -17,14 +20,25 @@ def record_completion(step: Step, execution: Execution, activity: Activity) -> N
         state.ledger.remove_all_of(execution.id)
         return
     scope = state.executions.rows[tree.activation(execution)].parent
-    pass_up(state, list(state.ledger.of(execution.id).values()), scope)
-    if activity.compensated_by and execution.id not in state.iteration_sets.rows:
-        seen, key = data.visible_to(state, execution), tree.structural_key(state, execution)
-        state.ledger.add(LedgerEntry(step.new_id(), scope, scope, activity.id, seen, key))
+    inner = list(state.ledger.of(execution.id).values())
+    pass_up(state, inner, scope)
+    if not activity.compensated_by or not _is_the_unit(state, execution, activity):
+        return
+    chain, live = data.frames(state, execution), activity.compensated_live
+    seen = data.visible(_inside(chain[1:], scope) if live else chain)
+    key = tree.structural_key(state, execution)
+    entry = state.ledger.add(LedgerEntry(step.new_id(), scope, scope, activity.id, seen, key, live))
+    if isinstance(activity, SubProcess) and activity.compensated_whole:
+        entry.inner = tuple(inner)
+        for each in inner:
+            state.ledger.remove(each)
 
 
 def pass_up(state: State, entries: Iterable[LedgerEntry], scope: int) -> None:
     for entry in entries:
+        if entry.live:
+            chain = data.frames(state, state.executions.rows[entry.scope])
+            entry.variables = data.visible([entry, *_inside(chain, scope)])
         entry.scope = scope
         _hand_to(state, entry, scope)
 
@@ -54,8 +68,23 @@ def undo_next(step: Step, sweeper: Execution) -> bool:
     assert isinstance(activity, Activity)
     assert activity.compensated_by is not None
     track = step.new_track(sweeper.track.id or None)
-    tree.spawn(step, sweeper, activity.compensated_by, track).undoes = entry.id
+    handler = tree.spawn(step, sweeper, activity.compensated_by, track)
+    handler.undoes = entry.id
+    for each in entry.inner:
+        step.state.ledger.add(evolve(each, owner=handler.id, scope=handler.id))
+    step.state.ledger.touch(entry).inner = ()
     return True
+
+
+def _is_the_unit(state: State, execution: Execution, activity: Activity) -> bool:
+    """Whether this is what is compensated: each iteration of a loop, or else all of it once."""
+    if activity.compensated_once:
+        return execution.ordinal is None
+    return execution.id not in state.iteration_sets.rows
+
+
+def _inside(chain: list[data.Frame], scope: int) -> list[data.Frame]:
+    return list(takewhile(lambda frame: frame.id != scope, chain))
 
 
 def _hand_to(state: State, entry: LedgerEntry, owner: int) -> None:

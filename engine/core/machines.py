@@ -7,7 +7,7 @@ iteration and (for a root scope) an instance. `spec/couplings.py` says how they 
 from collections import defaultdict
 from typing import TypeAlias
 
-from unstuck.engine.core import ledger, tree
+from unstuck.engine.core import data, ledger, tree
 from unstuck.engine.core.state import State
 from unstuck.engine.core.step import Step
 from unstuck.models.observation import Cause
@@ -80,6 +80,8 @@ def move(
     finally:
         if lifecycle is EXECUTION and edge.target in EXECUTION.final:
             if trigger == "cancel":
+                if execution.node and edge.source != "entering":
+                    data.map_partial_results(step, execution)
                 ledger.release(state, execution)
             tree.remove(step, execution)
 

@@ -49,9 +49,11 @@ def _misfits(state: State, live: list[Execution], old: Process, new: Process) ->
             yield f"{name} is another kind of node"
         elif execution.id in state.arrivals.rows and _ways_in(new, name) != _ways_in(old, name):
             yield f"{name} holds a token, and has other incoming flows"
-    for entry in state.ledger.rows.values():
-        is_ours = state.executions.rows[entry.owner].instance == TOP
-        if is_ours and not getattr(new.by_id.get(entry.node), "compensated_by", None):
+    owners = state.executions.rows
+    entries = [each for each in state.ledger.rows.values() if owners[each.owner].instance == TOP]
+    for entry in entries:
+        entries += entry.inner
+        if not getattr(new.by_id.get(entry.node), "compensated_by", None):
             yield f"{entry.node} has completed, and has lost its compensation"
 
 

@@ -14,7 +14,7 @@ from unstuck.engine.core import (
     ledger,
     routing,
 )
-from unstuck.engine.core.elements import BEHAVIOURS, calls, joins, scopes, throwing
+from unstuck.engine.core.elements import BEHAVIOURS, joins, scopes, throwing
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import ENTRY_WORK, Failure, Step
 from unstuck.models.elements import Activity, CallActivity, EndEvent, Flow, Node, ThrowEvent
@@ -35,7 +35,7 @@ def enter(step: Step, execution: Execution) -> None:
         if execution.opens_scope and (starts := process.event_starts[node.scope]):
             events.arm(step, state.executions.rows[execution.parent], starts)
         if boundaries := process.boundaries[node.id]:
-            events.arm(step, execution, boundaries)
+            events.arm(step, execution, [each for each in boundaries if not each.sees_inputs])
 
     if isinstance(node, Activity) and node.loop is not None and execution.ordinal is None:
         iterations.begin(step, execution, node.loop)
@@ -43,6 +43,8 @@ def enter(step: Step, execution: Execution) -> None:
         if node.inputs:
             inputs = data.assign(step, node.inputs, data.visible_to(state, execution))
             data.replace_own(state, execution, inputs)
+            if execution.ordinal is None:
+                events.arm(step, execution, process.boundaries[node.id])
         if behaviour := BEHAVIOURS.get(type(node)):
             behaviour(step, execution, node)
         else:
@@ -56,9 +58,11 @@ def leave(step: Step, execution: Execution) -> None:
     state = step.state
     node = state.models[execution.instance].by_id[execution.node]
     if execution.id in state.iteration_sets.rows:
-        data.write(step, data.frames(state, execution), execution.results)
+        data.write(step, data.frames(state, execution)[1:], execution.results)
     elif execution.results or node.outputs or isinstance(node, CallActivity):
         _write_results(step, execution, node)
+        if execution.phase == "cancelled":  # by a condition that its results made true
+            return
     flows = routing.choose(step, execution, node)
     if execution.incident is not None:
         incidents.resolve_if_retried(step, execution, "executing", "leaving")
@@ -95,7 +99,7 @@ WORK = {
 
 def run(step: Step) -> None:
     """Move every token as far as it can go."""
-    agenda = step.agenda
+    agenda, subscriptions = step.agenda, step.state.subscriptions
     while True:
         for phase, execution in agenda:  # which grows meanwhile
             if execution.phase == phase:
@@ -106,11 +110,13 @@ def run(step: Step) -> None:
                     WORK[phase](step, execution)
                 except Failure as failure:
                     _phase_failed(step, execution, failure)
+                if subscriptions.dirty:
+                    _fire_eager_conditions(step, execution)
         agenda.clear()
         # These two depend on the whole of a scope, so they are looked at when all else rests.
         if step.dirty_scopes:
             joins.open_inclusive_joins(step)
-        if not agenda and step.state.subscriptions.dirty:
+        if not agenda and subscriptions.dirty:
             events.deliver(step, conditions.due(step), NO_VARIABLES)
         if not agenda:
             return
@@ -126,8 +132,18 @@ def _phase_failed(step: Step, execution: Execution, failure: Failure) -> None:
 def _write_results(step: Step, execution: Execution, node: Node) -> None:
     chain, results = data.frames(step.state, execution), execution.results
     if isinstance(node, CallActivity):
-        results = calls.returned(step, node, results)
+        results = data.returned(step, chain, node, results)
     if node.merge_results:
         data.write(step, chain, results)
-    if node.outputs:
-        data.write(step, chain[1:], data.assign(step, node.outputs, data.visible(chain) | results))
+        if step.state.subscriptions.dirty:
+            _fire_eager_conditions(step, execution)
+    if node.outputs and execution.phase != "cancelled":
+        mapped = data.map_outputs(step, chain, node, results)
+        if iterations.keeps_locals(node):
+            data.update(step, execution, results | mapped)
+
+
+def _fire_eager_conditions(step: Step, execution: Execution) -> None:
+    process = step.state.models.get(execution.instance)
+    if process is not None and process.has_eager_conditions:
+        events.deliver(step, conditions.due(step), NO_VARIABLES)

@@ -5,10 +5,10 @@ from typing import Any
 
 from unstuck.models.bpmn.document import Tag
 from unstuck.models.bpmn.mappings import assignments
-from unstuck.models.bpmn.parameters import plain_name
+from unstuck.models.bpmn.parameters import plain_name, unseen
 from unstuck.models.bpmn.sources import expression, left_blank, template, variable
 from unstuck.models.elements import Assignment, VersionBinding
-from unstuck.models.expressions import Expression, literal
+from unstuck.models.expressions import Expression, juel, literal, tree
 
 GLOBAL_TASKS = {
     "globalTask": "pass",
@@ -110,8 +110,8 @@ def _passed(tag: Tag, inputs: tuple[Assignment, ...]) -> tuple[bool, tuple[Assig
         elif local:
             arguments += inputs_as_arguments(inputs)
         else:
-            pass_all = True
-    return pass_all, tuple(arguments)
+            pass_all, arguments = True, list(map(_unless_set, arguments))
+    return pass_all, unseen(arguments)
 
 
 def _camunda7(tag: Tag, inputs: tuple[Assignment, ...]) -> dict[str, Any]:
@@ -122,19 +122,31 @@ def _camunda7(tag: Tag, inputs: tuple[Assignment, ...]) -> dict[str, Any]:
     local_results = {line.flag("local") for line in outward}
     if len(local_results) > 1:
         tag.refuse("returns both local and other variables, which is not supported")
+    if True in local_results and tag.all("multiInstanceLoopCharacteristics"):
+        tag.refuse("is multi-instance and returns local variables, which is not supported")
     for line in outward:
         if line.get("variables") == "all":
-            return_all = True
+            return_all, returns = True, list(map(_unless_set, returns))
         else:
             returns.append(_crossing(line))
     return {
         "pass_all": pass_all,
         "arguments": arguments,
         "return_all": return_all,
-        "returns": tuple(returns),
+        "returns": unseen(returns),
         "returns_on_error": bool(outward),
         "merge_results": True not in local_results,
     }
+
+
+def _unless_set(line: Assignment) -> Assignment:
+    """Camunda 7 goes by the file's order, so all variables overwrite a line that comes before."""
+    name, source = line.target, line.source.tree
+    if isinstance(source, tree.Name) and line.source.language == "feel":
+        source = juel(f"${{execution.getVariable({source.name!r})}}").tree
+    choice = juel(f"${{execution.hasVariable({name!r}) ? execution.getVariable({name!r}) : 0}}")
+    chosen = tree.with_children(choice.tree, (*tree.children(choice.tree)[:2], source))
+    return Assignment(name, Expression("juel", line.source.text, chosen))
 
 
 def _crossing(line: Tag) -> Assignment:

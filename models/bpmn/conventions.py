@@ -1,25 +1,89 @@
 """What Camunda 7 and Camunda 8 do without the file saying so, as plain settings on its nodes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from attrs import evolve
+from attrs import evolve, fields, has
 
 from unstuck.models.bpmn.settings import with_settings
-from unstuck.models.elements import Message, Node
+from unstuck.models.elements import (
+    Activity,
+    BoundaryEvent,
+    CatchEvent,
+    Condition,
+    Message,
+    MultiInstance,
+    Node,
+    Signal,
+    StartEvent,
+    Timer,
+)
+from unstuck.models.expressions import Expression
 from unstuck.models.process import Process
+
+_CAMUNDA7_COUNTS = ("nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances")
 
 
 def with_conventions(process: Process, engine: str | None) -> Process:
-    if engine not in _CONVENTIONS:
+    if engine is None:
         return process
-    settings = _CONVENTIONS[engine]
-    nodes = (with_settings(node, set(settings(process, node))) for node in process.nodes)
-    return evolve(process, nodes=tuple(nodes))
+    convert = _as_in_camunda7 if engine == "camunda7" else _as_in_camunda8
+    return evolve(process, nodes=tuple(convert(process, node) for node in process.nodes))
 
 
-def _camunda8(process: Process, node: Node) -> Iterator[str]:
-    if isinstance(getattr(node, "trigger", None), Message):
-        yield "per_process"
+def _as_in_camunda7(process: Process, node: Node) -> Node:
+    settings = set()
+    if isinstance(node, (Activity, BoundaryEvent)) or (
+        isinstance(node, (CatchEvent, StartEvent))
+        and (node.outputs or (node.scope and node.trigger))
+    ):
+        settings.add("partial_results")
+    if isinstance(getattr(node, "trigger", None), Condition):
+        settings.add("eager")
+    if isinstance(node, Activity) and node.compensated_by:
+        settings |= {"compensated_live", "compensated_whole"}
+    match node:
+        case BoundaryEvent(trigger=Timer() | Message() | Signal()):
+            host = process.by_id[node.attached_to]
+            inputs = {line.target for line in host.inputs}
+            if not getattr(host, "loop", None) and inputs.intersection(_reads(node.trigger)):
+                settings.add("sees_inputs")
+        case Activity(loop=MultiInstance() as loop):
+            node = evolve(node, loop=evolve(loop, exposes=_CAMUNDA7_COUNTS))
+    return with_settings(node, settings)
 
 
-_CONVENTIONS: dict[str | None, Callable[[Process, Node], Iterator[str]]] = {"camunda8": _camunda8}
+def _as_in_camunda8(process: Process, node: Node) -> Node:
+    settings = set()
+    match getattr(node, "trigger", None):
+        case Message():
+            settings.add("per_process")
+    if isinstance(node, Activity) and node.compensated_by:
+        settings.add("compensated_live")
+    if isinstance(node, Activity) and isinstance(loop := node.loop, MultiInstance):
+        settings.add("keeps_locals")
+        if node.compensated_by:
+            settings.add("compensated_once")
+        if loop.output_collection and loop.output_collection in _read_within(process, node, loop):
+            node = evolve(node, loop=evolve(loop, exposes=(loop.output_collection,)))
+    return with_settings(node, settings)
+
+
+def _read_within(process: Process, activity: Activity, loop: MultiInstance) -> set[str]:
+    """Each change to an exposed collection copies it, so it is exposed only where it is read."""
+    names = set(_reads(evolve(activity, loop=evolve(loop, collection=None))))
+    scopes = [activity.id]
+    for scope in scopes:
+        for node in process.members.get(scope, ()):
+            names.update(_reads((node, *process.outgoing[node.id])))
+            scopes.append(node.id)
+    return names
+
+
+def _reads(part: object) -> Iterator[str]:
+    if isinstance(part, Expression):
+        yield from part.reads
+    elif isinstance(part, tuple):
+        for each in part:
+            yield from _reads(each)
+    elif has(kind := type(part)):
+        yield from _reads(tuple(getattr(part, each.name) for each in fields(kind)))

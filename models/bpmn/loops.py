@@ -52,6 +52,7 @@ def _multi_instance(tag: Tag, data: DataNames) -> MultiInstance:
         output_element=variable(output) if output and collected else None,
         output_collection=collected,
         completion_condition=_computed(tag, "completionCondition"),
+        exposes=tuple(filter(None, (tag.get("unstuck:exposes") or "").split(","))),
     )
     if zeebe := tag.one("zeebe:loopCharacteristics"):
         collected, element = zeebe.get("outputCollection"), expression(zeebe, "outputElement")

@@ -49,7 +49,7 @@ def mappings(node: Tag, data: DataNames) -> dict[str, Any]:
     merge_results = True
     for block in node.all("camunda:inputOutput"):
         own_inputs, own_outputs = parameters(block)
-        inputs, outputs = inputs + own_inputs, outputs + own_outputs
+        inputs, outputs = [*inputs, *own_inputs], [*outputs, *own_outputs]
     for block in node.all("zeebe:ioMapping"):
         inputs += _zeebe_inputs(block)
         outputs += (explicit := assignments(block, "zeebe:output"))
@@ -66,7 +66,9 @@ def _assignment(tag: Tag) -> Assignment:
     # Reads of it are shifted by one, which is wrong for a value that the model put there.
     if target == "loopCounter" and not tag.flag("unstuck:ordinal"):
         tag.refuse("sets loopCounter, which is the engine's own; choose another name")
-    return Assignment(target, expression(tag, "source") or literal(None))
+    return Assignment(
+        target, expression(tag, "source") or literal(None), tag.flag("unstuck:hidden")
+    )
 
 
 def _zeebe_inputs(block: Tag) -> tuple[Assignment, ...]:

@@ -1,8 +1,8 @@
 """Camunda 7's input and output parameters, as mappings."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Container, Iterable, Iterator
+
+from attrs import evolve
 
 from unstuck.models.bpmn.document import Tag
 from unstuck.models.bpmn.sources import script_of, template
@@ -12,11 +12,11 @@ from unstuck.models.expressions import Expression, literal
 _STRUCTURES = ("camunda:script", "camunda:list", "camunda:map")
 
 
-def parameters(block: Tag) -> tuple[list[Assignment], list[Assignment]]:
-    """No parameter sees another's write to the name of an input: it reads what was there before."""
-    inputs, outputs = block.all("camunda:inputParameter"), block.all("camunda:outputParameter")
-    hidden = {plain_name(tag, "name") for tag in inputs}
-    return _in_reading_order(block, inputs, hidden), _in_reading_order(block, outputs, hidden)
+def parameters(block: Tag) -> tuple[tuple[Assignment, ...], tuple[Assignment, ...]]:
+    """Inputs are read from outside the node, and outputs from inside, where the inputs are."""
+    inputs = unseen(_lines(block, "camunda:inputParameter"))
+    names = {line.target for line in inputs}
+    return inputs, unseen(_lines(block, "camunda:outputParameter"), names)
 
 
 def plain_name(tag: Tag, attribute: str) -> str:
@@ -26,29 +26,23 @@ def plain_name(tag: Tag, attribute: str) -> str:
     return name
 
 
-def _in_reading_order(block: Tag, tags: list[Tag], hidden: Collection[str]) -> list[Assignment]:
-    """A mapping's line sees those before it, so what reads a hidden name precedes its write."""
-    groups = [list(_parameter(plain_name(tag, "name"), tag)) for tag in tags]
-    writers: dict[str, list[int]] = defaultdict(list)
-    order: TopologicalSorter[int] = TopologicalSorter()
-    for at, (tag, lines) in enumerate(zip(tags, groups, strict=True)):
+def unseen(
+    lines: Iterable[Assignment], names: Container[str] | None = None
+) -> tuple[Assignment, ...]:
+    """Hide each line that sets one of these names, or any name, from later lines that read it."""
+    hidden: list[Assignment] = []
+    read: set[str] = set()
+    for line in reversed(list(lines)):
+        name = line.target.partition(".")[0]
+        hidden.append(evolve(line, hidden=name in read and (names is None or name in names)))
+        read |= line.source.reads
+    return tuple(reversed(hidden))
+
+
+def _lines(block: Tag, kind: str) -> Iterator[Assignment]:
+    for tag in block.all(kind):
         tag.get("required")
-        order.add(at, *writers[lines[0].target][-1:])
-        writers[lines[0].target].append(at)
-    is_in_order = True
-    for at, lines in enumerate(groups):
-        for name in sorted({name for line in lines for name in line.source.reads}):
-            for writer in writers.get(name, ()):
-                if writer < at and name not in hidden:
-                    order.add(at, writer)
-                elif writer != at or (lines[1:] and name in hidden):
-                    order.add(writer, at)
-                    is_in_order &= writer > at
-    try:
-        places = range(len(groups)) if is_in_order else list(order.static_order())
-    except CycleError:
-        block.refuse("has parameters that read what they replace, which is not supported")
-    return [line for at in places for line in groups[at]]
+        yield from _parameter(plain_name(tag, "name"), tag)
 
 
 def _parameter(target: str, tag: Tag) -> Iterator[Assignment]:

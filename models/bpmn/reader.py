@@ -85,12 +85,13 @@ class _ProcessReader:
         self._nodes: list[tuple[Tag, str | None]] = []
         self._flows: list[Tag] = []
         self._unnamed_flows: Counter[str] = Counter()
+        self._handlers: dict[str, str] = {}
         self._collect(tag, None)
         self._by_id = {node.id: node for node, _ in self._nodes}
         self._markers = {
             node for node, _ in self._nodes if _is(node, "boundaryEvent", "compensate")
         }
-        self._handlers = self._compensation_handlers()
+        self._add_compensation_handlers()
         self._compensating = set(self._handlers.values())
 
     def process(self) -> Process:
@@ -133,14 +134,24 @@ class _ProcessReader:
                 tag.refuse("is not supported")
             elif tag.kind == "sequenceFlow":
                 self._flows.append(tag)
+            elif _compensates_its_scope(tag):
+                self._collect_handler(tag, container, scope)
             else:
                 self._nodes.append((tag, scope))
                 if tag.kind in _SCOPES:
                     self._collect(tag, tag.id)
 
-    def _compensation_handlers(self) -> dict[str, str]:
+    def _collect_handler(self, tag: Tag, container: Tag, scope: str | None) -> None:
+        """A compensation event sub-process is its sub-process's handler, so it stands beside it."""
+        if scope is None or scope in self._handlers:
+            tag.refuse("must be the only compensation event sub-process of a sub-process")
+        self._handlers[scope] = tag.id
+        self._nodes.append((tag, next(around for it, around in self._nodes if it is container)))
+        self._collect(tag, tag.id)
+
+    def _add_compensation_handlers(self) -> None:
         """The file joins an activity to its handler by a boundary event and an association."""
-        handlers: dict[str, str] = {}
+        handlers = self._handlers
         for marker in (node for node, _ in self._nodes if node in self._markers):
             host = self._id(marker.require("attachedToRef"))
             if not self._is_activity(host):
@@ -151,7 +162,6 @@ class _ProcessReader:
                 marker.refuse("needs an association to the one activity that does the compensating")
             (handlers[host],) = associated
             marker.accept()
-        return handlers
 
     def _node(self, tag: Tag, scope: str | None) -> Node:
         fields: dict[str, Any] = {"id": tag.id, "name": tag.name, "scope": scope, "line": tag.line}
@@ -169,6 +179,9 @@ class _ProcessReader:
         return with_settings(kind(**fields), settings)
 
     def _event(self, tag: Tag, fields: dict[str, Any]) -> tuple[type[Node], dict[str, Any]]:
+        if _is(tag, "startEvent", "compensate") and _compensates_its_scope(tag.parent):
+            tag.accept()
+            return elements.StartEvent, fields
         if tag.kind in CATCHING:
             fields |= events.catching(tag)
             if "attached_to" in fields:
@@ -179,6 +192,10 @@ class _ProcessReader:
             return elements.Task, _with_policy(
                 tag, tasks.task(tag, fields, "in_process", definition)
             )
+        if definition and _is(tag, tag.kind, "message") and tag.document.engine == "camunda7":
+            definition.not_executed("message with no implementation")
+            definition.accept()
+            return THROWING[tag.kind], fields
         if definition and _is(tag, tag.kind, "signal"):
             fields["inputs"] = calls.signal_payload(definition, fields["inputs"])
         return THROWING[tag.kind], events.throwing(tag, fields)
@@ -199,7 +216,11 @@ class _ProcessReader:
         elif tag.kind == "receiveTask":
             kind, fields["trigger"] = elements.ReceiveTask, events.message_of(tag, tag)
         else:
-            kind, fields["triggered_by_event"] = elements.SubProcess, tag.flag("triggeredByEvent")
+            kind = elements.SubProcess
+            fields["triggered_by_event"] = tag.flag(
+                "triggeredByEvent"
+            ) and not _compensates_its_scope(tag)
+            fields["compensated_whole"] = any(map(_compensates_its_scope, tag.children))
         fields = _with_policy(tag, fields)
         if tag.kind == _AD_HOC:
             tag.not_executed("ad-hoc content (a task stands in for it)")
@@ -271,6 +292,12 @@ def _with_policy(tag: Tag, fields: dict[str, Any]) -> dict[str, Any]:
 def _is(tag: Tag, event: str, kind: str) -> bool:
     definition = events.definition_of(tag) if tag.kind == event else None
     return definition is not None and definition.kind == f"{kind}EventDefinition"
+
+
+def _compensates_its_scope(tag: Tag | None) -> bool:
+    if tag is None or tag.kind != "subProcess" or not tag.flag("triggeredByEvent"):
+        return False
+    return any(_is(start, "startEvent", "compensate") for start in tag.children)
 
 
 def _position(tag: Tag) -> int:

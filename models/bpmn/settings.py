@@ -10,7 +10,16 @@ from attrs import evolve, has
 
 from unstuck.models.elements import Node
 
-SETTINGS = ("per_process",)
+SETTINGS = (
+    "per_process",
+    "eager",
+    "partial_results",
+    "sees_inputs",
+    "keeps_locals",
+    "compensated_once",
+    "compensated_live",
+    "compensated_whole",
+)
 
 Part = TypeVar("Part")
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from unstuck.models.bpmn import retries
 from unstuck.models.bpmn.document import Tag
 from unstuck.models.bpmn.sources import computed, expression, template
-from unstuck.models.elements import Assignment
-from unstuck.models.expressions import Expression, literal
+from unstuck.models.elements import LAST_FAILURE, Assignment, ErrorRule
+from unstuck.models.expressions import Expression, literal, tree
 from unstuck.models.policies import DEFAULT_JOB_POLICY
 from unstuck.models.process import ModelError
 
@@ -20,6 +22,12 @@ MODES = {
     "task": "pass",
 }
 DELEGATES = ("camunda:class", "camunda:delegateExpression", "camunda:expression")
+_OF_A_FAILURE = {
+    "errorMessage": "message",
+    "getErrorMessage": "message",
+    "retries": "retries",
+    "getRetries": "retries",
+}
 
 # Each detail of a user task: its Camunda 7 attribute, then its Camunda 8 element and attributes.
 USER_DETAILS = {
@@ -70,6 +78,8 @@ def task(tag: Tag, fields: dict[str, Any], mode: str, settings: Tag) -> dict[str
         return fields | {"handler": literal(delegate) if delegate else handler}
     if policy := retries.spelt_out_policy(tag, "unstuck:jobPolicy"):
         job["job_policy"] = policy
+    if rules := tag.all("unstuck:errorRule"):
+        job["error_rules"] = tuple(map(_spelt_out_error_rule, rules))
     return fields | job | {"mode": "job"}
 
 
@@ -83,6 +93,38 @@ def _detail(task: Tag, attribute: str, element: str, *attributes: str) -> Expres
     except ModelError:
         task.not_executed(f"unreadable {attribute}")
         return None
+
+
+def _error_rule(tag: Tag) -> ErrorRule:
+    error = tag.referent("errorRef", "error") or tag.refuse("has no errorRef")
+    when = template(tag, tag.require("expression")) or literal(False)
+    message = template(error, error.get("camunda:errorMessage") or "")
+    return ErrorRule(
+        _about_the_last_failure(tag, when),
+        error.require("errorCode"),
+        message and _about_the_last_failure(tag, message),
+    )
+
+
+def _about_the_last_failure(tag: Tag, source: Expression) -> Expression:
+    def replacement(part: tree.Tree) -> tree.Tree | None:
+        match part:
+            case tree.Path(tree.Name("externalTask"), name):
+                asked = name
+            case tree.CallOut(name) if name.startswith("externalTask."):
+                asked = name.removeprefix("externalTask.")
+            case _:
+                return None
+        if asked not in _OF_A_FAILURE:
+            tag.refuse(f"reads externalTask.{asked}; only its error message and retries are known")
+        return tree.Path(tree.Name(LAST_FAILURE), _OF_A_FAILURE[asked])
+
+    return evolve(source, tree=tree.rewrite(source.tree, replacement))
+
+
+def _spelt_out_error_rule(tag: Tag) -> ErrorRule:
+    when = expression(tag, "when") or tag.refuse("does not say when")
+    return ErrorRule(when, tag.require("code"), expression(tag, "message"))
 
 
 def _zeebe_job(definition: Tag) -> dict[str, Any]:

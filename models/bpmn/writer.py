@@ -186,6 +186,8 @@ class _Writer:
 
 
 def _task(xml: Xml, task: el.Task) -> None:
+    for rule in task.error_rules:
+        extend(xml, "unstuck:errorRule", when=rule.when, code=rule.code, message=rule.message)
     details: dict[str, dict[str, Setting]] = {}
     for name, (_, element, attribute, *_) in USER_DETAILS.items():
         if detail := getattr(task, name):
@@ -255,12 +257,13 @@ def _activity(xml: Xml, activity: el.Activity) -> None:
                     spell(data, "inputCollection", loop.collection, as_text=False)
                 put(data, outputCollection=loop.output_collection)
                 put(data, outputElement=loop.output_element)
+            put(tag, unstuck_exposes=",".join(loop.exposes) or None)
             formula(tag, "loopCardinality", loop.count)
             formula(tag, "completionCondition", loop.completion_condition)
 
 
 def _assign(xml: Xml, line: el.Assignment) -> None:
-    put(xml, source=line.source, target=line.target)
+    put(xml, source=line.source, target=line.target, unstuck_hidden=line.hidden or None)
     put(xml, unstuck_ordinal=line.target == "loopCounter" or None)
 
 

@@ -3,10 +3,10 @@
 from random import Random
 
 from attrs import frozen
-
 from differential.engines import Operaton, Ours, StoppedError
 from differential.files import bpmn
 from differential.generator import CODES, NAMES, smaller
+
 from unstuck.models.process import ModelError
 
 MAX_MOVES = 30
@@ -151,5 +151,7 @@ class _Run:
     def same(self, what, pair):
         ours, theirs = pair
         if ours != theirs:
-            raise _DifferenceError(f"{what}\n  here:     {ours}\n  Operaton: {theirs}")
+            here = [each for each in ours if each not in theirs] if what == "work" else ours
+            there = [each for each in theirs if each not in ours] if what == "work" else theirs
+            raise _DifferenceError(f"{what}\n  here:     {here}\n  Operaton: {there}")
         return ours

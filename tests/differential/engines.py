@@ -15,7 +15,7 @@ class StoppedError(Exception):
 
 
 class Work(NamedTuple):
-    """A task and what it sees. `since` is the move at which it appeared, which tells twins apart."""
+    """A task and what it sees. `since` is the move at which it appeared, for twins."""
 
     node: str
     sees: str
@@ -29,7 +29,12 @@ class Engine:
     def work(self):
         """All the work that there is, each with the variables that it would see now."""
         found = [
-            (Work(node, json.dumps(sees, sort_keys=True), self._since.setdefault(job, self.moves)), id)
+            (
+                Work(
+                    node, json.dumps(sees, sort_keys=True), self._since.setdefault(job, self.moves)
+                ),
+                id,
+            )
             for job, id, node, sees in self._work()
         ]
         self.ids = dict(found)
@@ -130,7 +135,11 @@ class Operaton(Engine):
         return sorted(self._timers().values())
 
     def subscriptions(self):
-        found = self._call("GET", "/event-subscription") if b"lRef" in self._file or b"eRef" in self._file else ()
+        found = (
+            self._call("GET", "/event-subscription")
+            if b"lRef" in self._file or b"eRef" in self._file
+            else ()
+        )
         names = ((each["eventType"], each["eventName"] or "") for each in found)
         return sorted((kind, name) for kind, name in names if name.startswith(f"{self.name}_"))
 

@@ -2,9 +2,8 @@
 
 from itertools import count
 
-from lxml import etree
-
 from differential.generator import ALWAYS_SET, CODES, Part
+from lxml import etree
 
 BPMN = "http://www.omg.org/spec/BPMN/20100524/MODEL"
 CAMUNDA = "http://camunda.org/schema/1.0/bpmn"
@@ -79,7 +78,9 @@ class _File:
 
     def process(self, part):
         id = self.name + part.id
-        self.body(_add(self.root, "process", id=id, isExecutable=True, _historyTimeToLive="1"), part)
+        self.body(
+            _add(self.root, "process", id=id, isExecutable=True, _historyTimeToLive="1"), part
+        )
         return id
 
     def body(self, scope, part, start=None):
@@ -87,8 +88,10 @@ class _File:
         self.finish(scope, part, start)
         for aside in part.all("aside"):
             inner = self.node(scope, "subProcess", id=aside.id, triggeredByEvent=True)
-            start = self.node(inner, "startEvent", isInterrupting=str(aside["interrupting"]).lower())
-            self.trigger(start, aside["trigger"], aside["interrupting"])
+            start = self.node(
+                inner, "startEvent", isInterrupting=str(aside["interrupting"]).lower()
+            )
+            self.trigger(start, aside["trigger"])
             self.body(inner, aside, start)
         for undo in part.all("undo"):
             if undo["within"]:
@@ -115,13 +118,11 @@ class _File:
                 last = getattr(self, _METHODS.get(step.kind, step.kind))(scope, step, last)
         return last
 
-    def trigger(self, event, trigger, interrupting=True):
+    def trigger(self, event, trigger):
         kind = trigger["kind"]
         tag = "conditional" if kind == "condition" else kind
         xml = _add(event, f"{tag}EventDefinition")
-        if kind == "timer" and trigger["repeats"] and not interrupting:
-            _add(xml, "timeCycle").text = f"R2/{trigger['seconds']}"
-        elif kind == "timer":
+        if kind == "timer":
             _add(xml, "timeDuration").text = trigger["seconds"]
         elif kind == "condition":
             _add(xml, "condition").text = trigger["test"]
@@ -258,7 +259,7 @@ class _File:
         for each in part.all("boundary"):
             event = self.node(scope, "boundaryEvent", id=each.id, attachedToRef=part.id)
             event.set("cancelActivity", str(each["interrupting"]).lower())
-            self.trigger(event, each["trigger"], each["interrupting"])
+            self.trigger(event, each["trigger"])
             if not each["rejoins"]:
                 self.finish(scope, each, event)
             elif (end := self.follow(scope, each, event)) is not None:

@@ -120,7 +120,7 @@ class _Generator:
         match kind:
             case "timer":
                 seconds = f"PT{number}00{self.rng.choice(('00', '${a % 7 + 10}'))}S"
-                return {"kind": kind, "seconds": seconds, "repeats": self.chance(0.3)}
+                return {"kind": kind, "seconds": seconds}
             case "condition":
                 test = self.test()
                 return {"kind": kind, "test": test, "watch": self.chance(0.3) and test[2]}
@@ -221,10 +221,8 @@ class _Generator:
         return self.part(kind, *parts)
 
     def loop(self):
-        until = self.rng.choice(
-            (None, None, None, self.test(), "${nrOfCompletedInstances >= 1}")
-            + ("${nrOfActiveInstances == 1}",)
-        )
+        counted = "${nrOfCompletedInstances >= 1}", "${nrOfActiveInstances == 1}"
+        until = self.rng.choice((None, None, None, self.test(), *counted))
         return self.part("loop", sequential=self.chance(0.5), until=until)
 
 

@@ -7,7 +7,7 @@ from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import CallActivity
 from unstuck.models.records import Execution
-from unstuck.models.values import FrozenMap
+from unstuck.models.values import NO_VARIABLES, FrozenMap
 from unstuck.spec import EXECUTION
 
 MAX_CALL_DEPTH = 200
@@ -16,7 +16,7 @@ MAX_CALL_DEPTH = 200
 def start(step: Step, execution: Execution, call: CallActivity) -> None:
     seen = data.visible_to(step.state, execution)
     callee = data.text(step, call.callee, seen, "the callee")
-    variables = data.crossing(step, seen, call.pass_all, call.arguments)
+    variables = data.crossing(step, seen, call.pass_all, call.arguments, NO_VARIABLES)
     version = _bound_version(step, execution, call, callee, seen)
     if step.state.instances.rows[execution.instance].depth >= MAX_CALL_DEPTH:
         problem = f"calls nest more than {MAX_CALL_DEPTH} deep"
@@ -31,11 +31,6 @@ def return_from(step: Step, root: Execution) -> None:
     if root.parent:
         move(step, root, EXECUTION, "close_root")
         machines.finish(step, step.state.executions.rows[root.parent], root.variables)
-
-
-def returned(step: Step, call: CallActivity, child: FrozenMap) -> FrozenMap:
-    """A call's results, given its child's variables."""
-    return data.crossing(step, child, call.return_all, call.returns)
 
 
 def _bound_version(

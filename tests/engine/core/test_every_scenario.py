@@ -57,11 +57,15 @@ def test_the_reported_changes_alone_rebuild_every_field_of_every_record():
     # A field that never left its default could be dropped unnoticed.
     declared = {(name, field.name) for name, kind in TABLES.items() for field in fields(kind)}
     # No command of the protocol gives work a new key, so the checkpoint's own tests store that.
-    assert declared - exercised == {
+    # Only a dialect's settings fill the ledger's two, and its tests restart after each command.
+    unused = {
         ("summaries", "id"),
         ("executions", "generation"),
         ("executions", "retired_keys"),
+        ("ledger", "live"),
+        ("ledger", "inner"),
     }
+    assert declared - exercised == unused
 
 
 def test_no_record_outlives_what_it_hangs_on():

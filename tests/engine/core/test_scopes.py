@@ -10,18 +10,21 @@ from unstuck.models.policies import NO_RETRY
 
 
 @pytest.mark.parametrize("loop", [None, repeat(1)])
-def test_an_error_from_an_event_sub_process_leaves_the_scope_that_it_serves(loop):
+@pytest.mark.parametrize(("interrupting", "catcher"), [(False, "within"), (True, "outside")])
+def test_an_event_sub_processes_error_goes_to_a_sibling_that_still_listens(
+    loop, interrupting, catcher
+):
     model = begun()
     with model.sub_process("sub", loop=loop):
         model.start().task("a")
         with model.event_sub_process("aside"):
-            model.start("heard", message("m"), interrupting=False).task("thrower")
+            model.start("heard", message("m"), interrupting=interrupting).task("thrower")
         with model.event_sub_process("sibling"):
             model.start("caught", Error()).task("within")
     run = Run(model.boundary("on", Error(), on="sub").task("outside").build())
     run.apply(SendMessage("m"))
     run.apply(Throw(run.work("thrower"), "E1"))
-    assert run.busy == ["outside"]
+    assert run.busy == [catcher]
 
 
 def test_a_terminate_end_in_a_sub_process_is_the_reason_for_its_incidents():

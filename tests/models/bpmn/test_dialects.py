@@ -1,6 +1,7 @@
 """What each dialect's way of saying a thing is read as."""
 
 import pytest
+from attrs import evolve
 
 from support.bpmn import CAMUNDA, extended, read
 from unstuck.models import elements as el
@@ -13,7 +14,8 @@ EXTERNAL = 'camunda:type="external" camunda:topic="pay"'
 
 
 def node(*args, **kwargs):
-    return read(*args, **kwargs).by_id["a"]
+    """Without what Camunda 7 sets on every activity, which `test_camunda7.py` runs."""
+    return evolve(read(*args, **kwargs).by_id["a"], partial_results=False)
 
 
 def lines(**sources):
@@ -174,7 +176,8 @@ def multi_instance(inner, attributes=""):
 
 def test_multi_instance():
     def loop(*args):
-        return node(f'<userTask id="a">{multi_instance(*args)}</userTask>').loop
+        read = node(f'<userTask id="a">{multi_instance(*args)}</userTask>').loop
+        return evolve(read, exposes=(), keeps_locals=False)
 
     each = el.MultiInstance(collection=feel("items"), item="item")
     zeebe = '<zeebe:loopCharacteristics inputCollection="=items" inputElement="item"/>'
@@ -306,7 +309,7 @@ def test_an_attribute_of_a_mapping_block_is_named_and_changes_nothing(attribute)
 @pytest.mark.parametrize("attribute", ["class", "delegateExpression", "expression"])
 def test_a_delegate_on_a_user_task_is_named_and_a_person_still_does_the_work(attribute):
     process = read(f'<userTask id="a" camunda:{attribute}="${{x}}"/>')
-    assert process.nodes == read('<userTask id="a"/>').nodes
+    assert process.nodes == read('<userTask id="a"/>', namespaces=CAMUNDA).nodes
     assert [it.what for it in process.not_executed] == [f"camunda:{attribute}"]
 
 
@@ -364,9 +367,9 @@ def conditional(attributes="", extension=""):
 
 def test_a_condition_watches_the_variables_of_its_filter():
     test = feel("n > 1")
-    assert conditional('camunda:variableEvents="create, update"') == el.Condition(test)
+    assert conditional('camunda:variableEvents="create, update"') == el.Condition(test, eager=True)
     named = 'camunda:variableName="n" camunda:variableEvents="update, delete"'
-    assert conditional(named) == el.Condition(test, ("n",), "update")
+    assert conditional(named) == el.Condition(test, ("n",), "update", eager=True)
     zeebe = '<zeebe:conditionalFilter variableNames="n, m" variableEvents="create"/>'
     assert conditional(extension=zeebe) == el.Condition(test, ("n", "m"), "create")
     with pytest.raises(ModelError, match="can only be created or updated"):

@@ -42,13 +42,14 @@ def test_in_camunda_7_no_parameter_sees_a_write_to_the_name_of_an_input():
     assert after == {"a": "out", "x": "new", "y": "new", "z": "inner"}
 
 
-@pytest.mark.parametrize(
-    ("lines", "problem"),
-    [(["input a ${b}", "input b ${a}"], "read what they replace"), (["input a.b 1"], "a dot")],
-)
-def test_parameters_that_a_mapping_cannot_stand_for_are_refused(lines, problem):
-    with pytest.raises(ModelError, match=problem):
-        read(parameters(*lines))
+def test_in_camunda_7_inputs_can_swap_two_variables():
+    seen, _ = run(read(parameters("input a ${b}", "input b ${a}")), a=1, b=2)
+    assert seen == {"a": 2, "b": 1}
+
+
+def test_a_dot_in_a_parameters_name_is_refused():
+    with pytest.raises(ModelError, match="a dot"):
+        read(parameters("input a.b 1"))
 
 
 def test_in_camunda_8_paths_make_a_new_object():
