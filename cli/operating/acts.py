@@ -1,26 +1,37 @@
-"""`unstuck retry`, `resolve`, `give-up` and `cancel`: deciding what becomes of a failure."""
+"""`unstuck retry`, `resolve`, `give-up`, `cancel` and `migrate`: deciding what comes next."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from unstuck.cli.console import counted, misuse
+from unstuck.cli.operating import bulk
 from unstuck.cli.operating import options as o
 from unstuck.cli.operating.naming import incident_named
-from unstuck.cli.operating.opening import confirm, given_variables, opened
-from unstuck.cli.operating.output import answer, fields_of, note
-from unstuck.cli.operating.tables import incident_table, with_type
+from unstuck.cli.operating.opening import confirm_at_a_terminal, given_variables, opened
+from unstuck.cli.operating.output import answer
+from unstuck.cli.operating.tables import labelled, with_type
 
 if TYPE_CHECKING:
-    from unstuck.engine import Engine
+    from unstuck.engine import Engine, Incident
 
-_PREVIEWED = 5
-_PROGRESS_EVERY = 100
+State = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="open (the default) or retry_scheduled, or both."),
+]
+AllIncidents = Annotated[bool, typer.Option("--all", help="Every open incident.")]
+AllInstances = Annotated[bool, typer.Option("--all", help="Every active instance.")]
+Rate = Annotated[str, typer.Option(metavar="N/s", help="The pace of an act on many.")]
 
 
 def retry(
     incident: Annotated[str | None, o.INCIDENT] = None,
     variables: o.Variables = None,
+    same_variables: Annotated[
+        bool,
+        typer.Option("--same-variables", help="Write --variables into more than one instance."),
+    ] = False,
     latest: Annotated[
         bool, typer.Option("--latest", help="Move the instance to the newest deployment first.")
     ] = False,
@@ -30,18 +41,16 @@ def retry(
     ] = False,
     who: o.Who = None,
     why: o.Why = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every open incident.")] = False,
-    state: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="open (the default) or retry_scheduled, or both."),
-    ] = None,
+    everything: AllIncidents = False,
+    state: State = None,
     process: o.Process = None,
     instance: o.Instance = None,
     node: o.Node = None,
     cause_class: o.CauseClass = None,
     error_type: o.ErrorType = None,
+    text: o.Text = None,
     older_than: o.OlderThan = None,
-    rate: Annotated[str, typer.Option(metavar="N/s", help="The pace of many retries.")] = "10/s",
+    rate: Rate = "10/s",
     yes: o.Yes = False,
     db: o.Db = None,
     module: o.Module = None,
@@ -52,33 +61,33 @@ def retry(
     Name one incident, or choose many with filters or --all. For many, it shows how many there are,
     asks first, and paces the retries.
     """
-    from unstuck.spec.incident import WAITING
-
-    filters: dict[str, Any] = {
-        "state": state or None,
-        "process": process,
-        "instance": instance,
-        "node": node,
-        "cause_class": cause_class,
-        "error_type": error_type,
-        "older_than": older_than,
-    }
-    filters = {name: value for name, value in filters.items() if value is not None}
-    if (incident is None) == (not filters and not everything):
-        misuse("name one incident, or else choose many with filters or --all")
-    if "" in filters.values():
-        misuse("a filter is empty")
-    if not set(state or ()) <= set(WAITING):
-        misuse(f"only an incident that is {' or '.join(WAITING)} can be retried")
+    where = {"state": state, "process": process, "instance": instance, "node": node}
+    cause = {"cause_class": cause_class, "error_type": error_type, "text": text}
+    filters = bulk.filters_for(
+        "incident", incident, everything, older_than=older_than, **where, **cause
+    )
     with opened(db, module) as engine:
         how: dict[str, Any] = {"latest": latest, "new_key": new_key, "who": who, "why": why}
-        how["variables"] = given_variables(variables)
-        if incident is None:
-            _retry_many(engine, {"state": "open"} | filters, how, rate, yes, as_json)
-        else:
+        how["variables"] = given = given_variables(variables)
+        if incident is not None:
             incident = incident_named(engine, incident)
             engine.retry(incident, **how)
             _tell(engine, incident, "is retried", as_json)
+            return
+        found = bulk.waiting_incidents(engine, filters)
+        instances = len({each.instance for each in found})
+        if given and instances > 1 and not same_variables:
+            misuse(
+                f"--variables would write the same values into {instances:,} instances."
+                " If you mean that, add --same-variables. Nothing was changed."
+            )
+        question = f"Retry {counted(len(found), 'incident')}"
+        question += " on the latest version" * latest + " with new idempotency keys" * new_key
+        if given:
+            question += f", setting {', '.join(given)} in {counted(instances, 'instance')}"
+        bulk.ask(question, len(found), rate, yes)
+        act = partial(engine.retry_many, [each.id for each in found], rate=rate, **how)
+        bulk.run(act, len(found), "incident", "Retried", as_json)
 
 
 def resolve(
@@ -90,6 +99,7 @@ def resolve(
     ] = None,
     who: o.Who = None,
     why: o.Why = None,
+    yes: o.Yes = False,
     db: o.Db = None,
     module: o.Module = None,
     as_json: o.Json = False,
@@ -103,46 +113,149 @@ def resolve(
 
     with opened(db, module) as engine:
         slot = {} if output is None else {"output": parse_value(output, "--output")}
-        incident = incident_named(engine, incident)
-        engine.resolve(incident, given_variables(variables), who=who, why=why, **slot)
-        _tell(engine, incident, "is resolved, and its node was not executed", as_json)
+        given, shown = given_variables(variables), engine.incident(incident_named(engine, incident))
+        setting = f", setting {', '.join(given)}" if given else ""
+        confirm_at_a_terminal(f"Go on WITHOUT executing {_place(shown)}{setting}?", yes)
+        engine.resolve(shown.id, given, attempts=shown.attempts, who=who, why=why, **slot)
+        _tell(engine, shown.id, "is resolved, and its node was not executed", as_json)
 
 
 def give_up(
-    incident: o.IncidentArgument,
+    incident: Annotated[str | None, o.INCIDENT] = None,
     who: o.Who = None,
     why: o.Why = None,
+    everything: AllIncidents = False,
+    state: State = None,
+    process: o.Process = None,
+    instance: o.Instance = None,
+    node: o.Node = None,
+    cause_class: o.CauseClass = None,
+    error_type: o.ErrorType = None,
+    text: o.Text = None,
+    older_than: o.OlderThan = None,
+    rate: Rate = "10/s",
+    yes: o.Yes = False,
     db: o.Db = None,
     module: o.Module = None,
     as_json: o.Json = False,
 ) -> None:
     """Close an incident as a dead letter.
 
-    This cannot be undone. Its record is kept, and its scope can never complete.
+    This cannot be undone. Its record is kept, and its scope can never complete. Name one incident,
+    or choose many with filters or --all.
     """
+    where = {"state": state, "process": process, "instance": instance, "node": node}
+    cause = {"cause_class": cause_class, "error_type": error_type, "text": text}
+    filters = bulk.filters_for(
+        "incident", incident, everything, older_than=older_than, **where, **cause
+    )
     with opened(db, module) as engine:
-        incident = incident_named(engine, incident)
-        engine.give_up(incident, who=who, why=why)
-        _tell(engine, incident, "is a dead letter, and blocks its scope", as_json)
+        if incident is not None:
+            shown = engine.incident(incident_named(engine, incident))
+            question = f"Give up on {_place(shown)} for good, so that its scope can never complete?"
+            confirm_at_a_terminal(question, yes)
+            engine.give_up(shown.id, attempts=shown.attempts, who=who, why=why)
+            _tell(engine, shown.id, "is a dead letter, and blocks its scope", as_json)
+            return
+        found = {each.id: each.attempts for each in bulk.waiting_incidents(engine, filters)}
+        bulk.ask(f"Give up on {counted(len(found), 'incident')} for good", len(found), rate, yes)
+        act = partial(engine.give_up_many, found, rate=rate, who=who, why=why)
+        bulk.run(act, len(found), "incident", "Gave up on", as_json)
 
 
 def cancel(
-    instance: o.InstanceArgument,
+    instance: Annotated[str | None, o.INSTANCE] = None,
     compensate: Annotated[
         bool, typer.Option("--compensate", help="First undo its completed work.")
     ] = False,
     who: o.Who = None,
     why: o.Why = None,
+    everything: AllInstances = False,
+    process: o.Process = None,
+    at: o.At = None,
+    waiting_for: o.WaitingFor = None,
+    with_incidents: o.WithIncidents = False,
+    stalled: o.Stalled = False,
+    rate: Rate = "10/s",
+    yes: o.Yes = False,
     db: o.Db = None,
     module: o.Module = None,
     as_json: o.Json = False,
 ) -> None:
-    """End an instance. Its incidents are overtaken."""
+    """End an instance. Its incidents are overtaken.
+
+    Name one instance, or choose many with filters or --all.
+    """
+    where = {"process": process, "at": at, "waiting_for": waiting_for, "stalled": stalled}
+    filters = bulk.filters_for(
+        "instance", instance, everything, has_incidents=with_incidents, **where
+    )
+    manner = "after undoing completed work" if compensate else "WITHOUT undoing completed work"
+    how: dict[str, Any] = {"compensate": compensate, "who": who, "why": why}
     with opened(db, module) as engine:
-        engine.cancel(instance, compensate=compensate, who=who, why=why)
-        now = engine.instance(instance)
+        if instance is None:
+            found = engine.instances(status="active", **filters)
+            bulk.preview_instances(found)
+            bulk.ask(f"Cancel {counted(len(found), 'instance')} {manner}", len(found), rate, yes)
+            act = partial(engine.cancel_many, [each.id for each in found], rate=rate, **how)
+            bulk.run(act, len(found), "instance", "Cancelled", as_json)
+            return
+        shown = engine.instance(instance)
+        confirm_at_a_terminal(f"Cancel {shown.key or shown.id} of {shown.process} {manner}?", yes)
+        engine.cancel(shown.id, **how)
+        now = engine.instance(shown.id)
     outcome = "ends once workers have undone its work" if now.status == "active" else "is cancelled"
-    answer(as_json, {"id": now.id, "status": now.status}, [f"{now.id} {outcome}."])
+    lines = [f"{now.id} {outcome}."]
+    lines += [f"Not undone: {', '.join(now.uncompensated)}."] if now.uncompensated else []
+    answer(as_json, {"id": now.id, "status": now.status, "uncompensated": now.uncompensated}, lines)
+
+
+def migrate(
+    instance: Annotated[str | None, o.INSTANCE] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say which can move, and why others cannot.")
+    ] = False,
+    who: o.Who = None,
+    why: o.Why = None,
+    everything: AllInstances = False,
+    process: o.Process = None,
+    at: o.At = None,
+    waiting_for: o.WaitingFor = None,
+    with_incidents: o.WithIncidents = False,
+    stalled: o.Stalled = False,
+    rate: Rate = "10/s",
+    yes: o.Yes = False,
+    db: o.Db = None,
+    module: o.Module = None,
+    as_json: o.Json = False,
+) -> None:
+    """Move running instances to the latest version.
+
+    Name one instance, or choose many with filters or --all. One that does not fit the new model
+    stays as it is, and the reason is given.
+    """
+    where = {"process": process, "at": at, "waiting_for": waiting_for, "stalled": stalled}
+    filters = bulk.filters_for(
+        "instance", instance, everything, has_incidents=with_incidents, **where
+    )
+    how: dict[str, Any] = {"dry_run": dry_run, "who": who, "why": why}
+    with opened(db, module) as engine:
+        if instance is not None:
+            version = engine.migrate(instance, **how)
+            said = f"{instance} {'can move' if dry_run else 'has moved'} to version {version}."
+            answer(as_json, {"instance": instance, "version": version, "dry_run": dry_run}, [said])
+            return
+        latest, active = engine.processes(), engine.instances(status="active", **filters)
+        found = [each for each in active if each.version < latest[each.process]]
+        bulk.preview_instances(found)
+        question = f"Move {counted(len(found), 'instance')} to the latest version"
+        bulk.ask(question, len(found), rate, yes or dry_run)
+        act = partial(engine.migrate_many, [each.id for each in found], rate=rate, **how)
+        bulk.run(act, len(found), "instance", "Would move" if dry_run else "Moved", as_json)
+
+
+def _place(incident: "Incident") -> str:
+    return f"{labelled(incident.node, incident.node_name)} in {incident.key or incident.instance}"
 
 
 def _tell(engine: "Engine", incident: str, what: str, as_json: bool) -> None:
@@ -153,44 +266,3 @@ def _tell(engine: "Engine", incident: str, what: str, as_json: bool) -> None:
     if now.state in WAITING:
         lines.append(f"It has failed again: {with_type(now.error_type, now.cause)}")
     answer(as_json, {"id": incident, "state": now.state}, lines)
-
-
-def _retry_many(
-    engine: "Engine",
-    filters: dict[str, Any],
-    how: dict[str, Any],
-    rate: str,
-    yes: bool,
-    as_json: bool,
-) -> None:
-    """Only those that were counted are retried, whatever fails while the question is open."""
-    from unstuck.engine.runtime.policies import per_second
-
-    pace, found = per_second(rate), engine.incidents(**filters)
-    if found:
-        for line in incident_table(found[:_PREVIEWED], engine.now()):
-            note(line)
-        if len(found) > _PREVIEWED:
-            note(f"and {len(found) - _PREVIEWED:,} more")
-        if unknown := sum(each.outcome_unknown for each in found):
-            note(f"The outcome of {unknown:,} is unknown: their work may have had its effect.")
-        confirm(f"Retry {counted(len(found), 'incident')}, {pace:g} a second?", yes)
-    done = 0
-
-    def progress(incident: str, refusal: str | None) -> None:
-        nonlocal done
-        done += 1
-        if refusal is not None:
-            note(f"{incident} was not retried: {refusal}")
-        elif done % _PROGRESS_EVERY == 0:
-            note(f"{done:,} of {len(found):,}")
-
-    try:
-        result = engine.retry_many([each.id for each in found], rate=pace, progress=progress, **how)
-    except BaseException:
-        note(f"Stopped after {done:,} of {len(found):,}. The rest still wait.")
-        raise
-    summary = f"Retried {len(result.retried):,} of {counted(len(found), 'incident')}."
-    answer(as_json, fields_of(result), [summary])
-    if result.refused:
-        raise typer.Exit(1)

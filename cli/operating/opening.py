@@ -95,3 +95,8 @@ def confirm(question: str, yes: bool) -> None:
         misuse(f"{question} There is no terminal to ask at: pass --yes. Nothing was changed.")
     if not typer.confirm(question, err=True):
         refuse("nothing was changed")
+
+
+def confirm_at_a_terminal(question: str, yes: bool) -> None:
+    """A script that names the one thing to act on has said enough."""
+    confirm(question, yes or sys.stdin is None or not sys.stdin.isatty())

@@ -32,10 +32,15 @@ Variables = Annotated[
 ]
 
 INCIDENT = typer.Argument(
-    metavar="INCIDENT", help="Its id, or the id or key of an instance that has just one."
+    metavar="INCIDENT", help="Its id, or the id or instance key of an instance that has just one."
 )
 IncidentArgument = Annotated[str, INCIDENT]
-InstanceArgument = Annotated[str, typer.Argument(metavar="INSTANCE", help="Its id or key.")]
+INSTANCE = typer.Argument(metavar="INSTANCE", help="Its id or instance key.")
+InstanceArgument = Annotated[str, INSTANCE]
+NameArgument = Annotated[
+    str,
+    typer.Argument(metavar="NAME", help="An instance's id or instance key, or an incident's id."),
+]
 JobTypeArgument = Annotated[
     str, typer.Argument(metavar="JOB_TYPE", help="A job's type or topic, or a handler's name.")
 ]
@@ -56,6 +61,17 @@ ErrorType = Annotated[
 OlderThan = Annotated[
     str | None, typer.Option(metavar="AGE", help="Since the first failure, such as 30m or 2d.")
 ]
+Text = Annotated[
+    str | None, typer.Option(metavar="WORDS", help="Only with all these words in the error.")
+]
+At = Annotated[str | None, typer.Option(metavar="NODE", help="Only with a token at this node.")]
+WaitingFor = Annotated[
+    str | None, typer.Option(metavar="AGE", help="Only with a token that has waited so long: 7d.")
+]
+WithIncidents = Annotated[
+    bool, typer.Option("--with-incidents", help="Only those with an unclosed incident.")
+]
+Stalled = Annotated[bool, typer.Option("--stalled", help="Only those that nothing can ever move.")]
 Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The size of a page.")]
 After = Annotated[str | None, typer.Option(metavar="ID", help="The last id of the page before.")]
 

@@ -1,6 +1,5 @@
 """Lines, tables and JSON. Records hold users' text raw, so all of it is made safe here."""
 
-import json
 import shutil
 import sys
 import time
@@ -26,9 +25,10 @@ def note(text: str) -> None:
 
 
 def answer(as_json: bool, data: object, lines: Iterable[str]) -> None:
-    """The JSON is ASCII, so each control character in it is an escape."""
     if as_json:
-        print(json.dumps(data, indent=2, default=fields_of), flush=True)
+        from unstuck.engine import to_json
+
+        print(to_json(data, indent=2), flush=True)
     else:
         say(*lines)
 

@@ -1,20 +1,27 @@
 """`unstuck deploy`, `start`, `message`, `signal` and `complete`: what sets instances going."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from unstuck.cli.operating import options as o
 from unstuck.cli.operating.naming import task_named
 from unstuck.cli.operating.opening import given_variables, opened, reporting
-from unstuck.cli.operating.output import answer
+from unstuck.cli.operating.output import answer, note
+
+if TYPE_CHECKING:
+    from unstuck.engine import Deployment
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="As the model names it.")]
 
 
 def deploy(
     files: Annotated[list[Path], typer.Argument(metavar="MODEL.bpmn", help="One file or more.")],
+    rollback: Annotated[
+        bool, typer.Option("--rollback", help="Make an earlier version's content the latest again.")
+    ] = False,
     db: o.Db = None,
     who: o.Who = None,
     why: o.Why = None,
@@ -23,26 +30,35 @@ def deploy(
     """Deploy models, and create the store if it is new.
 
     All are deployed, or none. A changed process gets a new version, and running instances keep
-    theirs. Whatever a file holds that will not be executed is named.
+    theirs. Content that a version already has changes nothing. Whatever a file holds that will not
+    be executed, or that runs otherwise here than on its own engine, is named.
     """
-    from unstuck.models.bpmn import read_bpmn
+    from unstuck.engine.runtime.deploying import read_model
 
     with reporting():
-        processes = [process for file in files for process in read_bpmn(file)]
+        models = list(map(read_model, files))
     with opened(db, create=True) as engine:
-        deployed = engine.deploy(*processes, who=who, why=why)
-    lines = [
-        f"{each.process}: version {each.version}, {'deployed' if each.new else 'unchanged'}"
-        for each in deployed
-    ]
-    answer(as_json, deployed, lines)
+        deployed = engine.deploy(*models, rollback=rollback, who=who, why=why)
+    answer(as_json, deployed, (line for each in deployed for line in _deployment_lines(each)))
+
+
+def _deployment_lines(deployment: "Deployment") -> Iterator[str]:
+    outcome = "deployed" if deployment.new else "unchanged"
+    if deployment.version != deployment.latest:
+        outcome += f". The latest stays {deployment.latest}: to go back, add --rollback."
+    yield f"{deployment.process}: version {deployment.version}, {outcome}"
+    places: dict[str, list[str]] = {}
+    for each in deployment.departures:
+        places.setdefault(each.what, []).append(f"{each.element} (line {each.line})")
+    for what, elements in places.items():
+        yield f"  differs from its own engine at {', '.join(elements)}: {what}"
 
 
 def start(
     process: Annotated[str, typer.Argument(metavar="PROCESS", help="Its id in the model.")],
     key: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="Your own name for it, such as an order number."),
+        typer.Option(metavar="TEXT", help="The instance key: your own name for it."),
     ] = None,
     variables: o.Variables = None,
     event: Annotated[
@@ -54,11 +70,18 @@ def start(
 ) -> None:
     """Start an instance, and print its id.
 
-    Starting with the same key again changes nothing, and prints the same id.
+    Starting with the same instance key again changes nothing, and prints the same id.
     """
+    from unstuck.engine import AlreadyStartedError
+
     with opened(db, module) as engine:
-        instance = engine.start(process, given_variables(variables), key=key, event=event)
-    answer(as_json, {"id": instance}, [instance])
+        given, is_new = given_variables(variables), True
+        try:
+            instance = engine.start(process, given, key=key, event=event, exist_ok=False)
+        except AlreadyStartedError as error:
+            instance, is_new = error.instance, False
+            note("That instance key has been used, so nothing was started.")
+    answer(as_json, {"id": instance, "new": is_new}, [instance])
 
 
 def message(
@@ -70,15 +93,24 @@ def message(
         str | None,
         typer.Option(metavar="DURATION", help="If nothing waits for it, keep it this long."),
     ] = None,
+    id: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Its own id, so that a repeat is dropped.")
+    ] = None,
     db: o.Db = None,
     module: o.Module = None,
     as_json: o.Json = False,
 ) -> None:
-    """Send a message, and print the instance that took it."""
+    """Send a message, and print the instances that took it."""
     with opened(db, module) as engine:
         given = given_variables(variables)
-        reached = engine.message(name, given, key=key, instance=instance, keep_for=keep_for or 0)
-    kept = f"Nothing waits for it yet. It is kept for {keep_for}."
+        reached = engine.message(
+            name, given, key=key, instance=instance, keep_for=keep_for or 0, id=id
+        )
+    kept = (
+        f"Nothing waits for it yet. It is kept for {keep_for}."
+        if keep_for
+        else "It was sent before."
+    )
     answer(as_json, {"instances": reached}, reached or [kept])
 
 
@@ -100,7 +132,8 @@ def complete(
     task: Annotated[
         str,
         typer.Argument(
-            metavar="TASK", help="Its id, or the id or key of an instance that has just one."
+            metavar="TASK",
+            help="Its id, or the id or instance key of an instance that has just one.",
         ),
     ],
     variables: o.Variables = None,

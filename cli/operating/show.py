@@ -1,8 +1,6 @@
 """`unstuck show`."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from unstuck.cli.operating import options as o
 from unstuck.cli.operating.naming import is_id_of
@@ -15,9 +13,7 @@ if TYPE_CHECKING:
 
 
 def show(
-    name: Annotated[
-        str, typer.Argument(metavar="NAME", help="An incident's id, or an instance's id or key.")
-    ],
+    name: o.NameArgument,
     data: o.Data = False,
     db: o.Db = None,
     as_json: o.Json = False,
@@ -58,11 +54,13 @@ def _show_instance(engine: "Engine", name: str, data: bool, as_json: bool) -> No
     found += engine.incidents(instance=story.id, state=settled, limit=o.PAGE + 1 - len(found))
     waiting = engine.work(instance=story.id, limit=o.PAGE + 1)
     incidents, work = found[: o.PAGE], waiting[: o.PAGE]
-    lines = list(instance_lines(story, incidents, work, engine.now(), data))
+    notices = engine.notices(instance=story.id, limit=o.PAGE)
+    names = {each.id: each.name for each in engine.model(story.process, story.version).nodes}
+    lines = list(instance_lines(story, incidents, work, notices, names, engine.now(), data))
     unclosed = [each for each in incidents if each.state in UNCLOSED]
     if len(unclosed) == 1 and not as_json:
         lines += ["", *incident_lines(engine.incident(unclosed[0].id, data=data))]
-    shown = {"variables": story.variables if data else None, "work": work}
+    shown = {"variables": story.variables if data else None, "work": work, "notices": notices}
     answer(as_json, fields_of(story) | shown | {"incident_list": incidents}, lines)
     if found != incidents:
         note(f"For all its incidents: unstuck incidents --state all --instance {story.id}")

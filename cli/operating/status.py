@@ -7,7 +7,8 @@ import typer
 
 from unstuck.cli.operating import options as o
 from unstuck.cli.operating.opening import opened
-from unstuck.cli.operating.output import answer, indented, span, titled_table
+from unstuck.cli.operating.output import answer, indented, section, span, titled_table
+from unstuck.cli.operating.tables import failed_node, notice_table
 
 if TYPE_CHECKING:
     from unstuck.engine import JobType, Status
@@ -36,9 +37,11 @@ def status(
 def _lines(seen: "Status") -> Iterator[str]:
     counts = ", ".join(f"{count:,} {name}" for name, count in sorted(seen.instances.items()))
     yield f"Instances: {counts or 'none'}. User tasks waiting: {seen.user_tasks:,}."
+    if seen.undelivered_messages:
+        yield f"Messages that wait for a receiver: {seen.undelivered_messages:,}."
     groups = [
         (
-            *(each.count, each.state, each.process, each.node),
+            *(each.count, each.state, each.process, failed_node(each)),
             *(span(seen.now - each.oldest_at), each.cause_class, each.error_type),
         )
         for each in seen.incidents
@@ -63,6 +66,10 @@ def _lines(seen: "Status") -> Iterator[str]:
     damaged = [(each.id, each.key, each.process, each.damage) for each in seen.damaged]
     title = "Damaged instances (see unstuck recheck and unstuck discard)"
     yield from titled_table(title, "id key process damage", damaged)
+    notices = notice_table(seen.notices) if seen.notices else ()
+    yield from section("Latest notices (see unstuck dismiss)", notices)
+    if seen.stalled:
+        yield from ("", "To list what nothing can ever move: unstuck instances --stalled")
     yield ""
     yield "Needs a person:" if seen.attention else "Nothing needs a person."
     yield from indented(seen.attention)

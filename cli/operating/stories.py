@@ -13,8 +13,14 @@ from unstuck.cli.operating.output import (
     span,
     titled_table,
 )
-from unstuck.cli.operating.tables import act_table, incident_table, with_type
-from unstuck.engine import Incident, IncidentStory, InstanceStory, Work
+from unstuck.cli.operating.tables import (
+    act_table,
+    incident_table,
+    labelled,
+    notice_table,
+    with_type,
+)
+from unstuck.engine import Incident, IncidentStory, InstanceStory, Notice, Work
 from unstuck.models.observation import Cause, Progress, Section
 from unstuck.spec.incident import WAITING
 
@@ -32,7 +38,7 @@ def incident_lines(story: IncidentStory) -> Iterator[str]:
         facts(
             instance=story.instance,
             key=story.key,
-            node=" > ".join((story.process, *story.scope, story.node)),
+            node=" > ".join((story.process, *story.scope, labelled(story.node, story.node_name))),
             iteration=story.iteration and _iteration(story.iteration),
             ordinals=", ".join(map(str, story.ordinals)) if story.ordinals else None,
             first_failed=moment(story.first_failed_at),
@@ -48,9 +54,14 @@ def incident_lines(story: IncidentStory) -> Iterator[str]:
             "OUTCOME UNKNOWN: the work may have had its effect. Find out before you act.",
         )
     yield from section("Causes, from the node in to the origin", map(_cause, story.causes))
+    title = "Completed in the called process, and run again by a retry"
+    yield from section(title, story.completed_in_child)
     yield from _attempts(story)
     yield from section("Acts", act_table(story.acts) if story.acts else ())
     yield from section("What the last attempt saw, against now", _data(story))
+    result = story.result or {}
+    values = (f"{name} = {_value(result, name)}" for name in result)
+    yield from section("The result with which it could not go on", values)
     if story.state in WAITING:
         yield from section("What you can do", (each.format(id=story.id) for each in _CHOICES))
 
@@ -59,6 +70,8 @@ def instance_lines(
     story: InstanceStory,
     incidents: Sequence[Incident],
     work: Sequence[Work],
+    notices: Sequence[Notice],
+    names: Mapping[str, str],
     now: float,
     data: bool,
 ) -> Iterator[str]:
@@ -74,24 +87,33 @@ def instance_lines(
             not_undone=", ".join(story.uncompensated) or None,
             next_due=moment(story.next_due),
             blocked_by=counted(story.dead_letters, "dead letter") if blocked else None,
+            stalled="nothing can ever move it" if story.stalled else None,
             variables=None if data else ", ".join(story.variables) or None,
         )
     )
     tokens = [
-        (each.node, each.state, each.iteration and _progress(each.iteration))
+        (
+            labelled(each.node, names[each.node]),
+            each.state,
+            each.iteration and _progress(each.iteration),
+        )
         for each in story.tokens[:_MAX_TOKENS]
     ]
     of_all = f" ({len(tokens)} of {len(story.tokens):,})" * (len(story.tokens) > len(tokens))
     yield from titled_table(f"Tokens{of_all}", "node state iterations", tokens)
     jobs = [
-        (each.id, each.node, each.handler, each.state, span(now - each.since), each.worker)
+        (
+            *(each.id, labelled(each.node, each.node_name), each.handler),
+            *(each.state, span(now - each.since), each.worker),
+        )
         for each in work
     ]
     yield from titled_table("Work", "id node job_type state for worker", jobs)
     waits = [(each.node, each.kind, each.name, each.key) for each in story.subscriptions]
-    yield from titled_table("Waiting for", "node kind name key", waits)
+    yield from titled_table("Waiting for", "node kind name correlation_key", waits)
     yield from section("Incidents", incident_table(incidents, now) if incidents else ())
     yield from section("Acts", act_table(story.acts) if story.acts else ())
+    yield from section("Notices", notice_table(notices) if notices else ())
     if data:
         values = (f"{name} = {_value(story.variables, name)}" for name in story.variables)
         yield from section("Variables", values)

@@ -1,4 +1,4 @@
-"""`unstuck pause`, `resume`, `purge`, `recheck` and `discard`: looking after a store."""
+"""`unstuck pause`, `resume`, `purge`, `dismiss`, `recheck` and `discard`: looking after a store."""
 
 from functools import partial
 from typing import Annotated
@@ -9,6 +9,7 @@ from unstuck.cli.console import counted, misuse
 from unstuck.cli.operating import options as o
 from unstuck.cli.operating.opening import confirm, opened
 from unstuck.cli.operating.output import answer, note
+from unstuck.cli.operating.tables import notice_table
 
 
 def pause(
@@ -65,7 +66,7 @@ def purge(
 ) -> None:
     """Delete instances that ended long ago, after asking.
 
-    Their variables, incidents and snapshots go with them, and their keys become free again.
+    Their variables, histories, incidents and snapshots go too, and their instance keys become free.
     """
     from unstuck.engine.runtime.policies import seconds
 
@@ -79,6 +80,33 @@ def purge(
             # No more than were counted, however long the answer took.
             count = purging(age + max(engine.now() - asked_at, 0), who=who, why=why)
     answer(as_json, {"purged": count}, [f"Deleted {counted(count, 'instance')}."])
+
+
+def dismiss(
+    notices: Annotated[
+        list[str] | None, typer.Argument(metavar="NOTICE", help="Its id, as status shows it.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List them all, and ask.")] = False,
+    yes: o.Yes = False,
+    who: o.Who = None,
+    why: o.Why = None,
+    db: o.Db = None,
+    as_json: o.Json = False,
+) -> None:
+    """Clear notices that have been dealt with.
+
+    A notice tells of a message that was dropped, or of a result that came after a cancel.
+    """
+    if bool(notices) == everything:
+        misuse("name notices, or else pass --all")
+    with opened(db) as engine:
+        if everything and (found := engine.notices()):
+            for line in notice_table(found):
+                note(line)
+            confirm(f"Dismiss {counted(len(found), 'notice')}?", yes)
+            notices = [each.id for each in found]
+        engine.dismiss(*(ids := notices or []), who=who, why=why)
+    answer(as_json, {"dismissed": ids}, [f"Dismissed {counted(len(ids), 'notice')}."])
 
 
 def recheck(instance: o.InstanceArgument, db: o.Db = None, as_json: o.Json = False) -> None:

@@ -62,10 +62,15 @@ def deploy(
     deployments = add_versions(transaction, processes, rollback)
     store = transaction.store
     for each in (it for it in deployments if it.version == it.latest):
+        armed = store.select(StartRow, equal(process=each.process))
         if each.new:
             store.remove_where(StartRow, equal(process=each.process))
+        # A message that an earlier version held back is still for this one.
+        since = {row.topic: row.since for row in armed}
         unarmed = [
-            row for row in rows[each.process] if not store.get(StartRow, row.process, row.event)
+            row._replace(since=since.get(row.topic, row.since))
+            for row in rows[each.process]
+            if each.new or all(row.event != it.event for it in armed)
         ]
         store.put(StartRow, unarmed)
         # A change of layout alone makes no version.

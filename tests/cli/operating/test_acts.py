@@ -143,3 +143,30 @@ def test_a_pause_holds_work_back_and_a_typo_in_it_is_pointed_out(shop):
 def test_a_sound_instance_cannot_be_discarded(shop):
     shop.failed("A")
     assert "only a damaged instance" in shop.run("discard", "A", "--yes", exits=1)
+
+
+def test_variables_for_more_than_one_instance_need_a_flag_of_their_own(shop):
+    shop.failed("a"), shop.failed("b")
+    retry = "retry", "--node", "charge", "--variables", '{"card": "good"}'
+    assert "add --same-variables" in shop.run(*retry, "--yes", exits=2)
+    assert "setting card in 2 instances" in shop.run(*retry, "--same-variables", exits=2)
+    assert "Retried 1 of 1" in shop.run(*retry, "--instance", "a", "--yes")
+    assert "card" not in shop.engine.instance("b").variables
+
+
+def test_many_are_given_up_and_cancelled_by_filter(shop):
+    shop.failed("a", complaint="card stolen"), shop.failed("b"), shop.engine.start("order", key="c")
+    assert "Give up on 1 incident for good" in shop.run("give-up", "--text", "stolen", exits=2)
+    shop.run("give-up", "--text", "stolen", "--yes", "--why", "fraud")
+    assert states(shop) == ["dead_lettered", "open"]
+    shop.run("cancel", exits=2)
+    assert "Cancel 2 instances WITHOUT undoing" in shop.run("cancel", "--at", "charge", exits=2)
+    assert "Cancelled 1 of 1" in shop.run("cancel", "--with-incidents", "--yes")
+    assert [each.key for each in shop.engine.instances(status="active")] == ["a", "c"]
+    assert [each.action for each in shop.engine.audit()][-2:] == ["give_up", "cancel"]
+
+
+def test_a_tiny_rate_is_refused_before_anything_is_retried(shop):
+    shop.failed(), shop.failed()
+    assert "too low" in shop.run("retry", "--all", "--yes", "--rate", f"0.{'0' * 30}1", exits=2)
+    assert states(shop) == ["open", "open"]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from unstuck.engine import Breaker, Policy
@@ -130,3 +132,16 @@ def test_a_page_from_a_store_is_for_its_owner_alone(shop, tmp_path):
     shop.run("show", "A", "--data", "--html", tmp_path / "page.html")
     assert "4111" in (tmp_path / "page.html").read_text()
     assert (tmp_path / "page.html").stat().st_mode & 0o777 == 0o600
+
+
+def test_tasks_are_listed_by_person(shop):
+    model = ProcessBuilder("leave").start()
+    shop.engine.deploy(
+        model.user_task("ok", name="Approve", assignee="=boss", candidate_groups="hr").build()
+    )
+    for boss in ("ana", "bo"):
+        shop.engine.start("leave", {"boss": boss})
+    _, row = shop.run("tasks", "--assignee", "bo", "--group", "hr").splitlines()
+    assert re.search(r"ok \(Approve\) .* bo +hr", row)
+    assert len(shop.run("instances", "--at", "ok").splitlines()) == 3
+    assert "No instances" in shop.run("instances", "--at", "ok", "--waiting-for", "7d")

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from support.cli import ROOT
+from unstuck.models.bpmn import write_bpmn
 from unstuck.models.builder import ProcessBuilder, message, signal
 
 PAYMENT = ROOT / "examples/payments/payment.bpmn"
@@ -18,7 +19,7 @@ def test_deploying_again_changes_nothing_and_a_change_is_a_new_version(shop, tmp
 
 def test_a_key_starts_one_instance(shop):
     first = shop.run("start", "order", "--key", "A-1", "--variables", '{"amount": 42}').strip()
-    assert shop.json("start", "order", "--key", "A-1") == {"id": first}
+    assert shop.json("start", "order", "--key", "A-1") == {"id": first, "new": False}
     assert shop.engine.instance("A-1").variables == {"amount": 42}
 
 
@@ -86,3 +87,21 @@ def test_user_tasks_are_listed_and_completed(shop):
     assert shop.run("tasks") == "No user tasks.\n"
     assert "no user task is waiting in 'A'" in shop.run("complete", "A", exits=1)
     assert [each["action"] for each in shop.json("audit", "--limit", 2)] == ["complete", "throw"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [["message", "\udcff"], ["signal", "\udcff"], ["message", "m", "--key", "\udcff"]]
+)
+def test_a_name_that_is_not_utf8_is_refused(shop, arguments):
+    keep = ["--keep-for", "1h"] if arguments[0] == "message" else []
+    assert "must be UTF-8" in shop.run(*arguments, *keep, exits=1)
+
+
+def test_an_old_file_is_deployed_again_only_as_a_rollback(shop, tmp_path):
+    old, new = tmp_path / "old.bpmn", tmp_path / "new.bpmn"
+    for file in (old, new):
+        file.write_text(write_bpmn([ProcessBuilder("p").start().task(file.stem).build()]))
+        shop.run("deploy", file)
+    assert "version 1, unchanged. The latest stays 2" in shop.run("deploy", old)
+    assert "version 3, deployed" in shop.run("deploy", old, "--rollback")
+    assert shop.engine.diagram("p", 3) == old.read_bytes()

@@ -114,6 +114,24 @@ def test_at_a_terminal_it_asks_and_the_default_is_no(shop, reply, code, state):
     assert (done.returncode, shop.engine.incident(incident).state) == (code, state)
 
 
+@pytest.mark.parametrize(
+    ("command", "question"),
+    [
+        ("resolve", "Go on WITHOUT executing charge in A-1?"),
+        ("give-up", "Give up on charge in A-1 for good"),
+        ("cancel", "Cancel A-1 of order WITHOUT undoing completed work?"),
+    ],
+)
+def test_at_a_terminal_what_cannot_be_undone_asks_first(shop, command, question):
+    incident = shop.failed("A-1")
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"\n")
+    done = unstuck(command, "A-1", "--db", shop.location, stdin=terminal)
+    os.close(keyboard), os.close(terminal)
+    assert question in done.stderr
+    assert (done.returncode, shop.engine.incident(incident).state) == (1, "open")
+
+
 def test_help_groups_every_command_and_warns_of_zeebes_word(shop):
     listed = shop.run("--help")
     assert "Other commands" not in listed

@@ -3,7 +3,8 @@
 import pytest
 
 from support.runtime import engine_on
-from unstuck.models.builder import ProcessBuilder
+from unstuck.engine import RefusedError
+from unstuck.models.builder import ProcessBuilder, message
 from unstuck.models.process import ModelError
 
 
@@ -57,3 +58,26 @@ def test_a_callee_that_was_not_deployed_with_its_caller(location):
         assert outcome(engine, name="child") == "no process child is deployed with its caller"
         engine.deploy(caller("deployment_or_latest"))
         assert outcome(engine) == "one"
+
+
+def test_known_content_changes_nothing_unless_it_is_a_rollback(location):
+    callers = caller("deployment", callee="middle"), caller("deployment", id="middle")
+    with engine_on(location, *callers, child("one")) as engine:
+        engine.deploy(*callers, child("two"))
+        again = engine.deploy(*callers, child("one"))
+        assert [(each.version, each.new, each.latest) for each in again] == [(1, False, 2)] * 3
+        assert outcome(engine) == "two"
+        for is_new in (True, False):
+            back = engine.deploy(*callers, child("one"), rollback=True)
+            assert [(each.version, each.new) for each in back] == [(3, is_new)] * 3
+        assert outcome(engine) == "one"
+
+
+def test_an_old_version_that_is_deployed_again_does_not_arm_its_starts(location):
+    old, new = (ProcessBuilder("p").start(name, message(name)).build() for name in ("old", "new"))
+    with engine_on(location, old) as engine:
+        engine.deploy(new)
+        engine.deploy(old)
+        assert len(engine.message("new")) == 1
+        with pytest.raises(RefusedError):
+            engine.message("old")
