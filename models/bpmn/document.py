@@ -12,7 +12,7 @@ from typing import Literal, NoReturn
 from lxml import etree
 
 from unstuck.models.bpmn import jbpm
-from unstuck.models.process import ModelError, NotExecuted
+from unstuck.models.process import Departure, ModelError, NotExecuted
 from unstuck.models.validation import label
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
@@ -150,8 +150,9 @@ class Document:
     def __init__(self, data: bytes, source: str) -> None:
         self.source = source
         self.is_draft = False
-        # These two are about the process that is being read.
+        # These three are about the process that is being read.
         self.not_executed: list[NotExecuted] = []
+        self.departures: list[Departure] = []
         self.referred_to: dict[Tag, None] = {}
         element = parse_xml(data, source)
         self._platform = element.get(f"{{{MODELER}}}executionPlatform")

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from unstuck.models.bpmn.departures import DATA_ASSOCIATIONS
 from unstuck.models.bpmn.document import Tag, unprefixed
 from unstuck.models.bpmn.parameters import parameters
 from unstuck.models.bpmn.sources import computed, expression, parsed, template, variable
 from unstuck.models.elements import Assignment
 from unstuck.models.expressions import Expression, feel, literal
 from unstuck.models.expressions.limits import MAX_NESTING
+from unstuck.models.process import Departure
 
 _HOLDERS = ("dataObject", "dataObjectReference", "property", "dataInput", "dataOutput")
 _ITEMS = ("inputDataItem", "outputDataItem")
@@ -46,6 +48,8 @@ class DataNames:
 def mappings(node: Tag, data: DataNames) -> dict[str, Any]:
     inputs = list(_associations(node, "dataInputAssociation", data))
     outputs = list(_associations(node, "dataOutputAssociation", data))
+    if node.document.engine and (inputs or outputs):
+        node.document.departures.append(Departure(DATA_ASSOCIATIONS, node.id, node.line))
     merge_results = True
     for block in node.all("camunda:inputOutput"):
         own_inputs, own_outputs = parameters(block)

@@ -7,6 +7,7 @@ from typing import Any
 from unstuck.models import elements
 from unstuck.models.bpmn import calls, events, retries, tasks
 from unstuck.models.bpmn.conventions import with_conventions
+from unstuck.models.bpmn.departures import with_departures
 from unstuck.models.bpmn.document import MAX_FILE_BYTES, Document, Tag, unprefixed
 from unstuck.models.bpmn.leftovers import account_for_leftovers
 from unstuck.models.bpmn.loops import loop_of, without_loop_data
@@ -73,13 +74,15 @@ def parse_bpmn(
     for tag in drawn:
         if tag.flag("isExecutable") and executable[tag.id] is not tag:
             tag.refuse("has the same id as another process")
-    return tuple(_ProcessReader(tag, stand_ins).process() for tag in executable.values())
+    processes = [_ProcessReader(tag, stand_ins).process() for tag in executable.values()]
+    return with_departures(processes, document.engine)
 
 
 class _ProcessReader:
     def __init__(self, tag: Tag, stand_ins: bool) -> None:
         self._tag, self._stand_ins = tag, stand_ins
         tag.document.not_executed.clear()
+        tag.document.departures.clear()
         tag.document.referred_to.clear()
         self._data = DataNames(tag)
         self._nodes: list[tuple[Tag, str | None]] = []
@@ -114,6 +117,7 @@ class _ProcessReader:
             document.source,
             tuple(unexecuted),
             version_tag or "",
+            departures=tuple(document.departures),
             draft=document.is_draft,
         )
         try:

@@ -40,7 +40,8 @@ def main():
             if result.difference is None:
                 tally[f"agreed: {result.ending}"] += 1
             elif result.named:
-                tally[f"differed where named: {'; '.join(result.named)}"] += 1
+                tally["differed where named"] += 1
+                tally.update(f"differed where named, perhaps as {what}" for what in result.named)
             else:
                 unexplained.append(seed)
                 if len(unexplained) <= options.shrink:

@@ -1,5 +1,7 @@
 """One model on both engines, move by move, until they differ or it ends."""
 
+import json
+import re
 from random import Random
 
 from attrs import frozen
@@ -7,10 +9,15 @@ from differential.engines import Operaton, Ours, StoppedError
 from differential.files import bpmn
 from differential.generator import CODES, NAMES, smaller
 
+from unstuck.models.elements import Condition
 from unstuck.models.process import ModelError
 
 MAX_MOVES = 30
 MAX_WORK = 24
+
+# The comparison makes room for these departures, or never meets them, so they excuse nothing.
+_ALLOWED_FOR = re.compile("one at a time|handler sees the item|collection is read once")
+_OF_A_LOOP = re.compile("loop|nrOf")
 
 
 @frozen
@@ -56,7 +63,23 @@ def shrunk(model, is_wrong):
 
 
 def _named(ours):
-    return ()
+    named = set()
+    for process in ours.processes:
+        for each in process.departures:
+            if _is_reached(process, each.element, ours.entered) and not _ALLOWED_FOR.search(
+                each.what
+            ):
+                named.add(each.what)
+    return tuple(sorted(named))
+
+
+def _is_reached(process, name, entered):
+    """A conditional event counts once it listens, since it may have fired only over there."""
+    node = process.by_id[name]
+    if not isinstance(getattr(node, "trigger", None), Condition):
+        return name in entered
+    host = getattr(node, "attached_to", None) or process.by_id[node.scope].scope
+    return (host or process.first_nodes[None][0].id) in entered
 
 
 class _Run:
@@ -129,7 +152,8 @@ class _Run:
 
     def without_handlers(self):
         """Camunda runs compensation handlers all at once, and we run them in turn. So each engine
-        finishes its own, which return nothing, and then what they saw is compared.
+        finishes its own, which return nothing, and then what they saw is compared, but for
+        the variables of loops.
         """
         undone, left = ([], []), []
         for engine, seen in zip((self.ours, self.theirs), undone, strict=True):
@@ -138,7 +162,10 @@ class _Run:
                 handler = next((each for each in work if each.node.startswith("undo")), None)
                 if handler is None:
                     break
-                seen.append(handler[:2])
+                sees = json.loads(handler.sees)
+                seen.append(
+                    (handler.node, str({it: sees[it] for it in sees if not _OF_A_LOOP.match(it)}))
+                )
                 try:
                     engine.complete(handler, {})
                 except StoppedError as error:

@@ -177,7 +177,7 @@ class _Generator:
             )
             for _ in range(self.rng.choice((2, 2, 3)))
         ]
-        join = self.rng.choice((kind,) * 5 + (None, "inclusive"))
+        join = self.rng.choice((kind,) * 12 + (None, None, "inclusive", "exclusive"))
         return self.part("gateway", *ways, split=kind, join=join)
 
     def crossing(self, kind, place):
