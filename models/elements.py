@@ -151,8 +151,8 @@ class Node:
 
     A node with `partial_results` hands over what it has before it completes. Its `outputs` run
     even if it is cancelled. A task writes the variables of its caught error, and a call returns
-    its child's with an escalation. A boundary or start event writes its payload as it fires, from
-    inside the activity or scope that it listens on.
+    its child's once an error or an escalation reaches the child's root. A boundary or start event
+    writes its payload as it fires, from inside the activity or scope that it listens on.
     """
 
     id: str = field(kw_only=False)

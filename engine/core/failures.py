@@ -81,19 +81,19 @@ def _is_ordinary_member(step: Step, execution: Execution) -> bool:
     return bool(execution.node) and execution.ordinal is None
 
 
-def return_early(
-    step: Step, execution: Execution, survivor: int, kind: type[Error] | type[Escalation]
-) -> None:
-    """Each call that an error or an escalation crosses may hand its child's variables up."""
-    rows = step.state.executions.rows
-    while execution.instance != survivor:
-        child = rows[execution.instance]
-        execution = rows[child.parent]
-        call, chain = cast(CallActivity, step.node(execution)), data.frames(step.state, execution)
-        if call.merge_results and (
-            call.returns_on_error if kind is Error else call.partial_results
-        ):
-            data.write(step, chain, data.returned(step, chain, call, child.variables))
+def return_early(step: Step, thrower: Execution, catch: Catch | None) -> None:
+    """Each child that an error or an escalation spreads through may hand its variables up."""
+    state, is_error = step.state, catch is not None and isinstance(catch.trigger, Error)
+    for scope in state.lineage(thrower):
+        ends_here = catch is not None and scope is catch.host
+        if scope.parent and not scope.node:
+            caller = state.executions.rows[scope.parent]
+            call, chain = cast(CallActivity, step.node(caller)), data.frames(state, caller)
+            returns = call.partial_results or (call.returns_on_error and is_error and not ends_here)
+            if returns and call.merge_results:
+                data.write(step, chain, data.returned(step, chain, call, scope.variables))
+        if ends_here:
+            return
 
 
 def _hand_to_catcher(step: Step, thrower: Execution, error: Failure, catch: Catch) -> None:
@@ -103,7 +103,7 @@ def _hand_to_catcher(step: Step, thrower: Execution, error: Failure, catch: Catc
         data.write(step, data.frames(step.state, thrower), variables)
         variables = NO_VARIABLES
     try:
-        return_early(step, thrower, catch.host.instance, Error)
+        return_early(step, thrower, catch)
     except Failure as failure:
         data.roll_back(step)
         fail(step, thrower, failure)

@@ -40,7 +40,7 @@ def _as_in_camunda7(process: Process, node: Node) -> Node:
     if isinstance(getattr(node, "trigger", None), Condition):
         settings.add("eager")
     if isinstance(node, Activity) and node.compensated_by:
-        settings |= {"compensated_live", "compensated_whole"}
+        settings.add("compensated_live")
     match node:
         case BoundaryEvent(trigger=Timer() | Message() | Signal()):
             host = process.by_id[node.attached_to]

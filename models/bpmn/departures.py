@@ -95,7 +95,7 @@ class _Survey:
         return self._joins(node) and node.id in self._doubled
 
     def joins_what_can_leave(self, node: Node) -> bool:
-        """Whether a token on its way to an inclusive join can go elsewhere, or come by a boundary."""
+        """Whether a token on its way to an inclusive join can go elsewhere, or by a boundary."""
         if not (isinstance(node, el.InclusiveGateway) and self._joins(node)):
             return False
         process = self.process
@@ -154,9 +154,19 @@ class _Survey:
         around = (self.process.by_id[each] for each in (node.id, *self.process.enclosing(node.id)))
         return any(isinstance(getattr(each, "loop", None), el.MultiInstance) for each in around)
 
-    def maps_around_compensation(self, node: Node) -> bool:
-        is_mapped = isinstance(node, el.SubProcess) and bool(node.inputs or node.outputs)
-        return is_mapped and any(node.id in each for each in self._compensable)
+    def is_kept_for_compensation(self, node: Node) -> bool:
+        """Camunda 7 enters a completed scope again to keep it, and leaves it again later."""
+        process, loop = self.process, getattr(node, "loop", None)
+        is_kept = node.id in self._around_handlers or getattr(node, "compensated_whole", False)
+        if not (is_kept or (loop and getattr(node, "compensated_by", None))):
+            return False
+        events = *process.boundaries[node.id], *process.event_starts.get(node.id, ())
+        has_timer = any(isinstance(event.trigger, el.Timer) for event in events)
+        return has_timer or bool(node.outputs or (is_kept and loop and node.inputs))
+
+    @cached_property
+    def _around_handlers(self) -> set[str]:
+        return {scope for each in self._compensable for scope in each[1:]}
 
     @cached_property
     def _compensable(self) -> list[tuple[str, ...]]:
@@ -317,11 +327,11 @@ RULES = (
     Rule(
         _7,
         _Survey.is_undone_for_each_item,
-        "its handler sees the item and counts of the iteration that it undoes",
+        "its handler sees the variables of the iteration that it undoes",
     ),
     Rule(
         _7,
-        _Survey.maps_around_compensation,
-        "its mappings run once, and not again for compensation",
+        _Survey.is_kept_for_compensation,
+        "its mappings and timers do not run again once it has completed",
     ),
 )

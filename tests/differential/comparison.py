@@ -16,7 +16,7 @@ MAX_MOVES = 30
 MAX_WORK = 24
 
 # The comparison makes room for these departures, or never meets them, so they excuse nothing.
-_ALLOWED_FOR = re.compile("one at a time|handler sees the item|collection is read once")
+_ALLOWED_FOR = re.compile("one at a time|handler sees the variables|collection is read once")
 _OF_A_LOOP = re.compile("loop|nrOf")
 
 
@@ -43,7 +43,7 @@ def compare(model, seed, client, name):
     try:
         ours = Ours(name, file)
     except ModelError as error:
-        return Result((error.problem,), ending="refused by us")
+        return Result((), f"refused: {error.problem}")
     theirs = Operaton(name, file, client)
     run = _Run(ours, theirs, seed)
     try:

@@ -50,7 +50,7 @@ def generate(seed):
 class _Generator:
     def __init__(self, rng):
         self.rng, self.numbers, self.signals = rng, count(1), []
-        self.steps_left = rng.randint(4, 14)
+        self.steps_left = rng.randint(5, 18)
         # Each model leans on a few features, so that they meet each other.
         self.leaning = {
             feature: rng.choice((0, 1, 2.5))
@@ -86,7 +86,8 @@ class _Generator:
     def path(self, place, *, forked=False, may_end=False):
         """Paths that begin together mostly begin by waiting, or their order would show."""
         steps = [self.part("task")] if forked and not self.chance(0.03) else []
-        for _ in range(self.rng.randint(0 if steps else 1, 3 if place.depth < 2 else 2)):
+        most = (6, 3, 2)[min(place.depth, 2)]
+        for _ in range(self.rng.randint(0 if steps else most // 2, most)):
             steps.append(self.step(place) if self.steps_left > 0 else self.part("task"))
             if self.steps_left <= 0:
                 break
@@ -198,13 +199,17 @@ class _Generator:
         triggers = list({each["kind"]: each for each in triggers}.values()) * (kind != "pass")
         parts = [self.handling("boundary", each, place.within()) for each in triggers]
         inner = place.within(caught=place.caught + _codes(triggers))
-        if kind != "receive" and len(place.items) < 2 and self.chance(0.17, "loop"):
+        loops = kind != "receive" and len(place.items) < 2 and self.chance(0.17, "loop")
+        if loops:
             parts.append(loop := self.loop())
             inner = evolve(inner, items=(*inner.items, loop.id), counts=True)
         else:
             parts += self.lines("output", inner)
-        parts += self.lines("input", inner)
-        if self.chance(0.35, "undo"):
+        undone = self.chance(0.35, "undo")
+        # Camunda keeps these iterations' inputs on the loop, where their handlers then see them.
+        if not (loops and undone and kind in ("call", "pass")):
+            parts += self.lines("input", inner)
+        if undone:
             within = kind == "sub" and self.chance(0.5)
             parts.append(self.part("undo", *self.lines("input", Place(), 0.1), within=within))
         if kind == "sub":
@@ -214,7 +219,7 @@ class _Generator:
             parts += [*self.crossing("in", inner), *self.crossing("out", Place()), child]
             parts += [self.part(each) for each in ("in_all", "out_all") if self.chance(0.4)]
             self.rng.shuffle(parts)
-            return self.part(kind, *parts, items=inner.items, local=self.chance(0.1))
+            return self.part(kind, *parts, items=inner.items, local=not loops and self.chance(0.1))
         if kind == "task" and inner.caught and self.chance(0.3, "rule"):
             test = self.rng.choice((self.test(), "${externalTask.getErrorMessage() == 'no'}"))
             parts.append(self.part("rule", test=test, code=self.rng.choice(inner.caught)))

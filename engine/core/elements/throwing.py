@@ -17,7 +17,7 @@ from unstuck.models.elements import (
     Terminate,
     ThrowEvent,
 )
-from unstuck.models.records import TOP, Execution
+from unstuck.models.records import Execution
 from unstuck.models.values import FrozenMap
 from unstuck.spec import EXECUTION
 
@@ -71,7 +71,7 @@ def depart(
 
 def _escalate(step: Step, execution: Execution, code: str) -> None:
     catch = failures.find_catcher(step, execution, Escalation, code)
-    failures.return_early(step, execution, catch.host.instance if catch else TOP, Escalation)
+    failures.return_early(step, execution, catch)
     if catch is not None:
         variable = catch.trigger.code_variable
         payload = FrozenMap({variable: code} if variable else {})
