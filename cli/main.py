@@ -15,6 +15,7 @@ from unstuck.cli.diagram import diagram
 from unstuck.cli.export import export
 from unstuck.cli.group import Commands
 from unstuck.cli.operating import acts, listing, running, upkeep
+from unstuck.cli.operating.history import history
 from unstuck.cli.operating.show import show
 from unstuck.cli.operating.status import status
 from unstuck.cli.operating.worker import worker
@@ -51,13 +52,17 @@ _section(
     listing.tasks,
     running.complete,
 )
-_section("See what is stuck", status, listing.incidents, listing.instances, show, listing.audit)
-_section("Act on it", acts.retry, acts.resolve, acts.give_up, acts.cancel)
+_section(
+    "See what is stuck", status, listing.incidents, listing.instances, show, history, listing.audit
+)
+_section("Act on it", acts.retry, acts.resolve, acts.give_up, acts.cancel, acts.migrate)
 _section(
     "Look after the store",
     upkeep.pause,
     upkeep.resume,
+    upkeep.backup,
     upkeep.purge,
+    upkeep.dismiss,
     upkeep.recheck,
     upkeep.discard,
 )

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from unstuck.engine.runtime.clock import Clock, ManualClock
     from unstuck.engine.runtime.engine import Engine
     from unstuck.engine.runtime.facts import Subscriber
-    from unstuck.engine.runtime.handlers import BpmnError, DoNotRetry, Job
+    from unstuck.engine.runtime.handlers import BpmnError, DoNotRetry, Job, RetryAfter
     from unstuck.engine.runtime.names import AlreadyStartedError, NotFoundError
     from unstuck.engine.runtime.policies import Breaker, Exponential, Policies, Policy, PolicyError
     from unstuck.engine.runtime.policy_file import read_policies
@@ -86,6 +86,7 @@ __all__ = [
     "Policy",
     "PolicyError",
     "RefusedError",
+    "RetryAfter",
     "Status",
     "StoreError",
     "Subscriber",

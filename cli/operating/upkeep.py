@@ -1,4 +1,4 @@
-"""`unstuck pause`, `resume`, `purge`, `dismiss`, `recheck` and `discard`: looking after a store."""
+"""Looking after a store: `pause`, `resume`, `backup`, `purge`, `dismiss`, `recheck`, `discard`."""
 
 from functools import partial
 from typing import Annotated
@@ -48,6 +48,20 @@ def resume(
     with opened(db) as engine:
         engine.resume(job_type, who=who, why=why)
     answer(as_json, {"job_type": job_type, "paused": False}, [f"{job_type} is resumed."])
+
+
+def backup(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where the copy goes: a new file.")],
+    db: o.Db = None,
+    as_json: o.Json = False,
+) -> None:
+    """Copy a SQLite store, whole, while its workers go on.
+
+    A plain copy of a live store's file misses what is in its log. For PostgreSQL, use pg_dump.
+    """
+    with opened(db) as engine:
+        engine.backup(file)
+    answer(as_json, {"backup": file}, [f"The store is copied to {file}."])
 
 
 def purge(

@@ -50,7 +50,7 @@ def worker(
     """
     from unstuck.cli.operating.modules import engine_of
     from unstuck.engine import read_policies
-    from unstuck.engine.runtime.worker_pool import stopping_on_signals
+    from unstuck.engine.runtime.signals import stopping_on_signals
 
     if wait is not None and not until_idle:
         misuse("--wait goes with --until-idle")

@@ -4,12 +4,14 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from contextvars import copy_context
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from unstuck.engine.runtime.engine import DEFAULT_CONCURRENCY, Engine, Path
 from unstuck.engine.runtime.policies import Duration, seconds
+from unstuck.engine.runtime.signals import stopping_on_signals
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,7 +47,7 @@ class AsyncEngine:
         await self.close()
 
     async def run(self, *, concurrency: int = DEFAULT_CONCURRENCY) -> None:
-        """Work until `stop`, or until cancelled. Either way, what is running is finished."""
+        """Work until `stop`, SIGTERM, SIGINT or a cancellation, and finish what is running."""
         await self._run(concurrency, None)
 
     async def run_until_idle(
@@ -68,14 +70,16 @@ class AsyncEngine:
 
         threading.Thread(target=copy_context().run, args=[watch], daemon=True).start()
         finished = asyncio.wrap_future(over)
-        try:
-            await asyncio.shield(finished)
-        except asyncio.CancelledError:
-            worker.stop()
-            await asyncio.shield(finished)
-            raise
+        with stopping_on_signals(worker.stop, pass_on=True) if until is None else nullcontext():
+            try:
+                await asyncio.shield(finished)
+            except asyncio.CancelledError:
+                worker.stop()
+                await asyncio.shield(finished)
+                raise
 
     close = _awaitable(Engine.close)
+    backup = _awaitable(Engine.backup)
     deploy = _awaitable(Engine.deploy)
     start = _awaitable(Engine.start)
     start_many = _awaitable(Engine.start_many)

@@ -1,8 +1,14 @@
 """The core's resolver: deployed processes, policies and registered functions."""
 
+import os
 import random
+import sys
 from collections.abc import Callable
+from typing import Any
 
+from unstuck.engine.core import State
+from unstuck.engine.runtime.forks import exit_child
+from unstuck.engine.runtime.hours import Hours
 from unstuck.engine.runtime.names import storable
 from unstuck.engine.runtime.policies import Policies, Rules
 from unstuck.engine.runtime.variables import admitted
@@ -13,9 +19,12 @@ from unstuck.models.elements import Activity, Task
 from unstuck.models.expressions import NOTHING_OUTSIDE, ExpressionError
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.process import Process
+from unstuck.models.records import Job
 from unstuck.models.values import UnstorableError, Value, thaw
 
 _MAX_REMEMBERED_RULES = 10_000
+# With jitter, retries that wait for their hours to begin are spread over so many seconds at most.
+_SPREAD = 59
 
 
 class MissingFunctionError(Exception):
@@ -31,6 +40,9 @@ class Catalog:
         # Until an engine on a shared store registers or runs something, it is only a client.
         self.is_a_client = store.undoes
         self.jitter: Callable[[float], float] = _jitter
+        # The time of the step under way, and the wait that its failed handler has asked for.
+        self.now = 0.0
+        self.asked_wait: float | None = None
         self._store = store
         self._processes: dict[tuple[str, int], Process] = {}
         self.use(policies)
@@ -53,6 +65,28 @@ class Catalog:
             rules = known[id(node), handler] = self.policies.rules(process.id, node, handler)
         return rules
 
+    def rules_of(self, state: State, job: Job) -> Rules:
+        execution = state.executions.rows[job.id]
+        process = state.models[execution.instance]
+        task: Any = process.by_id[execution.node]
+        return self._rules.get((id(task), job.handler)) or self.rules(process, task, job.handler)
+
+    def scheduled(self, policy: RetryPolicy, hours: Hours | None) -> RetryPolicy:
+        """With each wait worked out: as the handler asked, and ending within the hours."""
+        waits, has_jitter = policy.waits, policy.jitter
+        if self.asked_wait is not None:
+            waits, has_jitter = (self.asked_wait,), False
+        if hours is None:
+            return RetryPolicy(policy.retries, waits, has_jitter)
+
+        def within_hours(wait: float) -> float:
+            due = self.now + (self.jitter(wait) if has_jitter else wait)
+            if (begins := hours.first_from(due)) > due and has_jitter:
+                begins += self.jitter(min(wait, _SPREAD))
+            return begins - self.now
+
+        return RetryPolicy(policy.retries, tuple(map(within_hours, waits)))
+
     def latest_version(self, process: str) -> int | None:
         row = self._store.get(LatestRow, storable(process))
         return row.version if row else None
@@ -74,7 +108,10 @@ class Catalog:
         return task.policy_by_model
 
     def incident_policy(self, process: Process, activity: Activity) -> RetryPolicy:
-        return self.rules(process, activity, _fixed_handler(activity)).incident_policy()
+        rules = self.rules(process, activity, _fixed_handler(activity))
+        if self.asked_wait is None and rules.merged.retry_hours is None:
+            return rules.incident_policy
+        return self.scheduled(rules.incident_policy, rules.merged.retry_hours)
 
     def call(self, name: str, arguments: tuple[Value, ...]) -> Value:
         function = self.functions.get(name)
@@ -83,8 +120,13 @@ class Catalog:
                 problem = f"the model calls the function {name!r}, and this process has none"
                 raise MissingFunctionError(f"{problem}. Nothing was changed.")
             return NOTHING_OUTSIDE.call(name, arguments)
+        pid = os.getpid()
         try:
-            result = function(*map(thaw, arguments))
+            try:
+                result = function(*map(thaw, arguments))
+            finally:
+                if os.getpid() != pid:
+                    exit_child(sys.exception())
         except (Exception, SystemExit) as error:
             # Not its text: this message may become the reason for a refusal, and be logged.
             raise ExpressionError(f"the function '{name}' raised {type(error).__name__}") from None

@@ -10,7 +10,7 @@ from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import Sent
 from unstuck.engine.runtime import mail
 from unstuck.engine.runtime.facts import log
-from unstuck.engine.runtime.handlers import BpmnError
+from unstuck.engine.runtime.handlers import BpmnError, throw_of
 from unstuck.engine.runtime.indexing import correlation_of
 from unstuck.engine.runtime.names import (
     MAX_NAME,
@@ -189,7 +189,8 @@ class Driver:
     ) -> None:
         """Complete a user task, or end it in a BPMN `error`."""
         (instance, number), given = split_id(task, "work"), admitted(variables)
-        origin, payload = operator(who, why), admitted(given | error.variables if error else None)
+        origin, throw = operator(who, why), None if error is None else throw_of(error, "")
+        payload = admitted(given | throw.variables if throw else None)
 
         def complete(transaction: Transaction) -> None:
             opened = transaction.open(instance)
@@ -199,8 +200,8 @@ class Driver:
             transaction.apply(opened, core.Lock(number))
             work = str(opened.state.jobs.rows[number].work)
             outcome: core.CoreCommand = commands.Complete(work, given)
-            if error is not None:
-                outcome = commands.Throw(work, error.code, error.message, payload)
+            if throw is not None:
+                outcome = commands.Throw(work, throw.code, throw.message, payload)
             action = "throw" if error else "complete"
             note = "act", number, action, origin.who, origin.why
             transaction.apply_noted(opened, outcome, note, origin)

@@ -27,9 +27,10 @@ from unstuck.engine.runtime.policies import (
 )
 from unstuck.engine.runtime.reading import Reader
 from unstuck.engine.runtime.records import Fact
+from unstuck.engine.runtime.signals import stopping_on_signals
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.upgrade import backfill
-from unstuck.engine.runtime.worker_pool import WorkerPool, stopping_on_signals
+from unstuck.engine.runtime.worker_pool import WorkerPool
 from unstuck.engine.stores import despite_conflicts, open_store
 from unstuck.engine.stores.base import Store
 
@@ -66,6 +67,7 @@ class Engine:
         clock: Clock | None = None,
         lease: float = DEFAULT_LEASE,
         busy_timeout: float = 10,
+        version: str | None = None,
     ) -> None:
         self._policies, self._handlers_policies = policies or Policies(), dict[str, Policy]()
         self._catalog = Catalog(store, self._policies)
@@ -73,7 +75,7 @@ class Engine:
             store, self._catalog, clock or SystemClock(store), busy_timeout
         )
         self._handlers: dict[str, Handler] = {}
-        self._workers = WorkerPool(self._unit_of_work, self._handlers, lease)
+        self._workers = WorkerPool(self._unit_of_work, self._handlers, lease, version)
         self._reader = Reader(self._unit_of_work, self._handlers)
         self._driver = Driver(self._unit_of_work, self._workers.notify)
         self._acts = Acts(self._unit_of_work, self._workers.notify)
@@ -88,28 +90,38 @@ class Engine:
         lease: Duration = DEFAULT_LEASE,
         busy_timeout: Duration = 10,
         create: bool = True,
+        version: str | None = None,
     ) -> Self:
         """Open a SQLite file, `:memory:`, or a `postgresql://` address.
 
         A silent worker loses its locks after `lease`. A call waits `busy_timeout` for a lock.
+        `version`, or else UNSTUCK_WORKER_VERSION, names the handlers' release in each attempt.
         """
         if policies is not None and not isinstance(policies, Policies):
             from unstuck.engine.runtime.policy_file import read_policies
 
             policies = read_policies(policies)
         lease, patience = positive_seconds(lease), seconds(busy_timeout)
-        store = despite_conflicts(
-            patience, open_store, location, create, partial(backfill, clock=clock)
-        )
-        return cls(store, policies, clock, lease, patience)
+        opening = partial(open_store, location, create, partial(backfill, clock=clock))
+        version = version or os.environ.get("UNSTUCK_WORKER_VERSION")
+        return cls(despite_conflicts(patience, opening), policies, clock, lease, patience, version)
 
     def close(self) -> None:
-        """Stop any run, let running handlers finish, and let go of the store."""
-        self._workers.close()
+        """Stop any run, let running handlers finish, and let go of the store.
+
+        Called from a handler it returns at once, and the rest happens as the run ends.
+        """
+        self._workers.close(then=self._let_go)
+
+    def _let_go(self) -> None:
         for subscriber in list(self._unit_of_work.subscribers):
             subscriber.flush(timeout=1)
             subscriber.close()
         self._unit_of_work.close()
+
+    def backup(self, file: Path) -> None:
+        """Write a consistent copy of a SQLite store to a new file, while work goes on."""
+        self._unit_of_work.store.backup(os.fspath(file))
 
     def __enter__(self) -> Self:
         return self

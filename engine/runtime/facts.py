@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 
 from unstuck.engine.core import FailWithPolicy, Step
-from unstuck.engine.runtime.assignments import Outcome
+from unstuck.engine.runtime.assignments import Assignment
 from unstuck.engine.runtime.names import incident_id
 from unstuck.engine.runtime.records import Fact, IncidentFact, InstanceFact, WorkFact
 from unstuck.engine.runtime.transaction import Transaction
@@ -22,9 +22,12 @@ class Subscriber:
     def __init__(self, receive: Callable[[Fact], object], members: list["Subscriber"]) -> None:
         self.dropped = 0
         self._receive, self._members = receive, members
+        self.start()
+        members.append(self)
+
+    def start(self) -> None:
         self._queue: SimpleQueue[Fact | threading.Event | None] = SimpleQueue()
         threading.Thread(target=self._deliver, name="unstuck-facts", daemon=True).start()
-        members.append(self)
 
     def offer(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
@@ -57,18 +60,18 @@ class Subscriber:
                 log.warning("a subscriber to facts raised %s", type(error).__name__)
 
 
-def work_fact(step: Step, outcome: Outcome, worker: str) -> WorkFact:
+def work_fact(step: Step, done: Assignment, worker: str) -> WorkFact:
     """Just after the step that took this outcome."""
-    assert outcome.action is not None
-    job, command, retries_left, backoff = outcome.assignment.job, outcome.command, 0, None
-    record = step.state.jobs.rows.get(outcome.assignment.record.id)
+    assert done.outcome is not None
+    job, command, retries_left, backoff = done.job, done.command, 0, None
+    record = step.state.jobs.rows.get(done.record.id)
     if isinstance(command, FailWithPolicy) and record is not None and record.failures:
         retries_left = command.policy.retries + 1 - len(record.failures)
         waits = step.state.deadlines.of(record.id).values()
         backoff = next((each.due - step.now for each in waits if each.purpose == "back_off"), 0)
-    where = job.instance, job.process, job.node, job.handler, outcome.origin.who or worker
-    counts = job.attempt, retries_left, outcome.duration, backoff
-    return WorkFact(outcome.action, step.now, *where, *counts, outcome.origin.error_type)
+    where = job.instance, job.process, job.node, job.handler, done.origin.who or worker
+    counts = job.attempt, retries_left, done.duration, backoff
+    return WorkFact(done.outcome, step.now, *where, *counts, done.origin.error_type)
 
 
 def facts_of(transaction: Transaction) -> Iterator[Fact]:

@@ -3,13 +3,17 @@
 import traceback
 import uuid
 from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from enum import Enum
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from attrs import define, field
 
-from unstuck.engine.runtime.names import MAX_MESSAGE, MAX_TRACEBACK, storable
+from unstuck.engine.runtime.names import MAX_MESSAGE, MAX_NAME, MAX_TRACEBACK, storable
+from unstuck.engine.runtime.policies import Duration, PolicyError, seconds
 from unstuck.engine.runtime.variables import LazyVariables, admitted
+from unstuck.models.commands import Throw
 from unstuck.models.records import Origin
 from unstuck.models.values import FrozenMap
 
@@ -21,15 +25,36 @@ class BpmnError(Exception):
     """A business error, for the model to catch by its `code`. It is never retried."""
 
     # For a subclass whose own `__init__`, such as a dataclass's, does not call this one.
-    code = message = ""
-    variables = admitted(None)
+    code: Any = ""
+    message: Any = ""
+    variables: Any = None
 
     def __init__(
-        self, code: str, message: str = "", variables: Mapping[str, Any] | None = None
+        self, code: str | int | Enum, message: str = "", variables: Mapping[str, Any] | None = None
     ) -> None:
-        self.code, self.message = storable(str(code)), storable(str(message), MAX_MESSAGE)
+        self.code, self.message = _text(code), _text(message, MAX_MESSAGE)
         self.variables = admitted(variables)
         super().__init__(self.message or self.code)
+
+
+class RetryAfter(Exception):
+    """A technical failure that says when to try again. That replaces its policy's wait.
+
+    `when` is a duration, a `datetime` with a zone, or the value of a `Retry-After` header.
+    """
+
+    when: float | datetime | None = None
+
+    def __init__(self, when: Duration | datetime | None, message: str = "") -> None:
+        if isinstance(when, str) and ":" in when:
+            when = _http_date(when)
+        if isinstance(when, datetime) and when.utcoffset() is None:
+            raise PolicyError("the time of a retry needs a time zone")
+        self.when = when if when is None or isinstance(when, datetime) else seconds(when)
+        super().__init__(message or f"asked to try again after {when}")
+
+    def wait_from(self, now: float) -> float | None:
+        return max(self.when.timestamp() - now, 0) if isinstance(self.when, datetime) else self.when
 
 
 class DoNotRetry(Exception):
@@ -38,7 +63,10 @@ class DoNotRetry(Exception):
 
 @define
 class Job:
-    """One execution of a piece of work. `key` is its instance's, and `attempt` counts from 1."""
+    """One execution of a piece of work. `key` is the instance key, and `attempt` counts from 1.
+
+    `cancelled` turns true once no outcome is wanted: it was withdrawn, timed out or lost its lock.
+    """
 
     instance: str
     key: str | None
@@ -48,6 +76,7 @@ class Job:
     attempt: int
     _seen: FrozenMap = field(repr=False)
     _place: str = field(repr=False)
+    cancelled: bool = field(default=False, init=False, repr=False)
     _variables: LazyVariables | None = field(default=None, init=False, repr=False)
 
     @property
@@ -64,6 +93,28 @@ class Job:
 
 
 Handler: TypeAlias = Callable[[Job], Any]
+
+
+def throw_of(error: BpmnError, work: str) -> Throw:
+    """A subclass may have set these attributes to anything."""
+    code, message = _text(error.code), _text(error.message, MAX_MESSAGE)
+    return Throw(work, code, message, admitted(error.variables))
+
+
+def _text(value: object, limit: int = MAX_NAME) -> str:
+    """A member of an enumeration counts as its value."""
+    plain = value.value if isinstance(value, Enum) else value
+    return "" if plain is None else storable(f"{plain}", limit)
+
+
+def _http_date(text: str) -> datetime:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        when = parsedate_to_datetime(text)
+    except ValueError:
+        raise PolicyError(f"{text!r} is not a date as in a Retry-After header") from None
+    return when.replace(tzinfo=when.tzinfo or UTC)
 
 
 def message_of(error: BaseException) -> str:

@@ -63,6 +63,7 @@ def broadcast(transaction: Transaction, sent: Sent, mail: MailRow | None = None)
     transaction.lock(listeners)
     reached = []
     for instance in sorted(listeners):
+        transaction.make_room()
         with suppress(RefusedError, DamagedError):
             deliver_to(transaction, instance, sent, SendSignal(sent.name, sent.variables))
             reached.append(instance)

@@ -13,7 +13,7 @@ from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, spl
 from unstuck.engine.runtime.policies import Duration, PolicyError, per_second, seconds
 from unstuck.engine.runtime.queries import check_process, named, the_instance
 from unstuck.engine.runtime.records import BulkResult, BulkRetry
-from unstuck.engine.runtime.throttles import locked_throttle
+from unstuck.engine.runtime.throttles import locked_throttle, resume_type
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.variables import admitted
@@ -211,16 +211,8 @@ class Acts:
         """Lift a pause, or if there is none, close an open breaker."""
 
         def resume(transaction: Transaction) -> None:
-            throttle = transaction.store.get(
-                ThrottleRow, storable(handler), lock=True
-            ) or ThrottleRow(handler)
-            if throttle.paused_at is not None:
-                throttle = throttle._replace(paused_at=None)
-            elif throttle.opened_at is not None:
-                throttle = ThrottleRow(throttle.handler, next_slot=throttle.next_slot)
-            else:
+            if not resume_type(transaction, storable(handler)):
                 raise RefusedError(f"{handler!r} is not paused, and has no open breaker")
-            transaction.store.put(ThrottleRow, [throttle])
             audit(transaction, "resume", handler, operator(who, why))
 
         self._write(resume)

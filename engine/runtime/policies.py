@@ -8,17 +8,22 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from attrs import asdict, evolve, field, frozen
+from attrs import asdict, evolve, field, fields_dict, frozen
 from attrs.converters import optional
 
+from unstuck.engine.runtime.hours import Hours
 from unstuck.models.elements import Activity, Task
 from unstuck.models.policies import DEFAULT_JOB_POLICY, NO_RETRY, RetryPolicy
 from unstuck.models.times import parse_duration
 
 DEFAULT_TIMEOUT = 300.0
 LIMITS = ("concurrency", "rate", "breaker")
+OF_A_JOB_TYPE = (*LIMITS, "dependency")
+# What stands before a dependency's name, wherever a job type's could.
+DEPENDENCY = "dependency:"
 
 Duration: TypeAlias = float | str | timedelta
 
@@ -65,6 +70,8 @@ def per_second(value: float | str) -> float:
         rate = float(parts[1]) / _UNITS[parts[2] or "s"]
     if not 0 < rate < math.inf:
         raise PolicyError(f"{value!r} is not a rate, such as 10/s or 100/m")
+    if rate < 1e-9:
+        raise PolicyError(f"the rate {value!r} is too low: nothing would ever be done")
     return rate
 
 
@@ -153,9 +160,22 @@ def _breaker(value: Breaker) -> Breaker:
     return value
 
 
+def _hours(value: str | Hours) -> Hours:
+    try:
+        return value if isinstance(value, Hours) else Hours.parse(str(value))
+    except ValueError as error:
+        raise PolicyError(str(error)) from None
+
+
+def _name(value: str) -> str:
+    if not isinstance(value, str) or not 0 < len(value) <= 200 or not value.isprintable():
+        raise PolicyError(f"{value!r} is not a name")
+    return value
+
+
 @frozen(kw_only=True)
 class Policy:
-    """What is None is left to the next policy in the order. docs/embedding.md explains each."""
+    """What is None is left to the next policy in the order. docs/reference/policies.md has each."""
 
     attempts: int | None = field(default=None, converter=optional(_count))
     backoff: tuple[float, ...] | None = field(default=None, converter=optional(_waits))
@@ -167,6 +187,8 @@ class Policy:
     incident_retries: RetryPolicy | None = field(
         default=None, converter=optional(_incident_retries)
     )
+    retry_hours: Hours | None = field(default=None, converter=optional(_hours))
+    dependency: str | None = field(default=None, converter=optional(_name))
     concurrency: int | None = field(default=None, converter=optional(_count))
     rate: float | None = field(default=None, converter=optional(per_second))
     breaker: Breaker | None = field(default=None, converter=optional(_breaker))
@@ -174,6 +196,9 @@ class Policy:
     def over(self, other: "Policy") -> "Policy":
         given = asdict(self, recurse=False, filter=lambda _, value: value is not None)
         return evolve(other, **given) if given else other
+
+    def gives(self, settings: Iterable[str]) -> list[str]:
+        return [name for name in settings if getattr(self, name) is not None]
 
     def retries(self, error: BaseException) -> bool:
         """An exception goes by its own name or a base class's, with or without the module."""
@@ -195,6 +220,9 @@ class Policy:
 
 
 UNSET = Policy()
+NOT_LIMITS = tuple(name for name in fields_dict(Policy) if name not in LIMITS)
+# For each job type that has any: the throttles that its work must pass, with their policies.
+Limits: TypeAlias = dict[str, dict[str, Policy]]
 
 
 @frozen(kw_only=True)
@@ -204,18 +232,31 @@ class Policies:
     defaults: Policy = UNSET
     job_types: Mapping[str, Policy] = field(factory=dict)
     activities: Mapping[str, Policy] = field(factory=dict)
+    dependencies: Mapping[str, Policy] = field(factory=dict)
 
     def __attrs_post_init__(self) -> None:
         for name, policy in self.activities.items():
-            if any(getattr(policy, limit) is not None for limit in LIMITS):
-                raise PolicyError(f"{name}: {', '.join(LIMITS)} belong to a job type")
+            for setting in policy.gives(OF_A_JOB_TYPE):
+                raise PolicyError(f"{name}: {setting} belongs to a job type")
+        for name, policy in self.dependencies.items():
+            for setting in policy.gives(NOT_LIMITS):
+                raise PolicyError(f"{name}: {setting} belongs to a job type")
 
     def over_job_types(self, others: Mapping[str, Policy]) -> "Policies":
         merged = {name: self.job_types.get(name, UNSET).over(each) for name, each in others.items()}
         return evolve(self, job_types={**self.job_types, **merged})
 
-    def of_job_type(self, handler: str) -> Policy:
-        return self.job_types.get(handler, UNSET).over(self.defaults)
+    def limits_of(self, handlers: Iterable[str]) -> Limits:
+        limits: Limits = {}
+        for name in handlers:
+            policy = self.job_types.get(name, UNSET).over(self.defaults)
+            if policy.gives(LIMITS):
+                limits[name] = {name: policy}
+            if (shared := policy.dependency) is not None:
+                if shared not in self.dependencies:
+                    raise PolicyError(f"{name}: the policies have no dependency {shared!r}")
+                limits.setdefault(name, {})[DEPENDENCY + shared] = self.dependencies[shared]
+        return limits
 
     def rules(self, process: str, node: Activity, handler: str | None) -> "Rules":
         own = self.job_types.get(handler or "", UNSET)
@@ -224,7 +265,7 @@ class Policies:
         return Rules(node, getattr(node, "mode", None), own, self.defaults, own.over(self.defaults))
 
 
-@frozen
+@frozen(slots=False)
 class Rules:
     """All that applies to one activity. The model ranks between `own` and `defaults`."""
 
@@ -234,6 +275,15 @@ class Rules:
     defaults: Policy
     merged: Policy
     _known: dict[int, RetryPolicy] = field(factory=dict, init=False)
+
+    @cached_property
+    def timeout(self) -> float:
+        return self.merged.timeout or DEFAULT_TIMEOUT
+
+    def policy_on_request(self, job_policy: RetryPolicy) -> RetryPolicy:
+        """An in-process task that asks for a retry, and has no policy, gets a job's attempts."""
+        is_unset = self.merged.attempts is None and not self.incident_policy.retries
+        return DEFAULT_JOB_POLICY if self.mode == "in_process" and is_unset else job_policy
 
     def job_policy(self, of_model: RetryPolicy) -> RetryPolicy:
         """Given what the model alone would do, in which only the count can vary."""
@@ -254,6 +304,7 @@ class Rules:
             policy = evolve(policy, retries=of_model.retries)
         return self.own.applied_to(policy)
 
+    @cached_property
     def incident_policy(self) -> RetryPolicy:
         """An in-process task has no job retry, so its `attempts` are its incident's."""
         if self.own.incident_retries is not None:

@@ -9,7 +9,8 @@ import yaml
 from attrs import fields_dict
 
 from unstuck.engine.runtime.policies import (
-    LIMITS,
+    NOT_LIMITS,
+    OF_A_JOB_TYPE,
     Breaker,
     Exponential,
     Policies,
@@ -20,6 +21,7 @@ from unstuck.engine.runtime.policies import (
 MAX_FILE_BYTES = 1_000_000
 
 T = TypeVar("T")
+_BARRED = {"activities": OF_A_JOB_TYPE, "dependencies": NOT_LIMITS}
 _NESTED: dict[str, type] = {"backoff": Exponential, "breaker": Breaker}
 
 
@@ -49,7 +51,7 @@ class _Reader:
             if name == "defaults":
                 sections[name] = self._record(Policy, node)
             else:
-                barred = LIMITS if name == "activities" else ()
+                barred = _BARRED.get(name, ())
                 sections[name] = {
                     key: self._record(Policy, each, barred) for key, each in self._entries(node)
                 }
@@ -59,7 +61,7 @@ class _Reader:
         settings: dict[str, object] = {}
         for name, each in self._entries(node, fields_dict(kind)):  # type: ignore[arg-type]
             if name in barred:
-                self._refuse(each, f"{name} belongs to a job type, and not to an activity")
+                self._refuse(each, f"{name} belongs to a job type, and not in this section")
             if name in _NESTED and isinstance(each, yaml.MappingNode):
                 settings[name] = self._record(_NESTED[name], each)
             elif isinstance(each, yaml.SequenceNode):

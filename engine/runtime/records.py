@@ -148,6 +148,11 @@ class FailedExecution:
     traceback: str | None
     outcome_unknown: bool
 
+    @property
+    def version(self) -> str | None:
+        """The worker's, if it was given one. Its name ends in that."""
+        return (self.worker or "").partition("@")[2] or None
+
 
 @frozen
 class Attempt:

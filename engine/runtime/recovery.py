@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime import assignments
-from unstuck.engine.runtime.assignments import Assignment, Outcome
+from unstuck.engine.runtime.assignments import Assignment
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.errors import DamagedError
@@ -14,34 +13,35 @@ from unstuck.engine.stores.rows import InstanceRow, WorkerRow, WorkRow
 _REMEMBER_WORKERS = 86_400
 
 
-def unheard_of(
-    transaction: Transaction, worker: str, held: Collection[Assignment]
-) -> list[Outcome]:
-    """A commit may land after its worker has given up on it. Its locks are let go, at no cost."""
+def review_locks(
+    transaction: Transaction, worker: str, held: Collection[Assignment], of_others: bool
+) -> tuple[list[Assignment], list[Assignment]]:
+    """Give the work that needs an outcome from us, and that which we hold and the store does not.
+
+    A commit may land after its worker has given up on it. Its locks are let go, at no cost. The
+    work of a worker that has gone silent fails (JOB-4).
+    """
     transaction.flush()
-    known = {(each.job.instance, each.work) for each in held}
-    rows = transaction.store.select(WorkRow, equal(state="locked", worker=worker))
-    unknown = [row for row in rows if (row.instance, row.name) not in known]
-    return [assignments.unbegun(each) for _, each in _still_held(transaction, unknown)]
-
-
-def lapsed(transaction: Transaction, worker: str) -> list[Outcome]:
-    """A failure for each piece of work whose worker has gone silent (JOB-4)."""
     store, now = transaction.store, transaction.now
-    # In this order, since a worker's row is never younger than its locks.
-    locked, workers = store.select(WorkRow, equal(state="locked")), store.select(WorkerRow)
-    if forgotten := [each.id for each in workers if each.seen_at < now - _REMEMBER_WORKERS]:
-        store.remove(WorkerRow, [each[:1] for each in store.lock(WorkerRow, forgotten, wait=False)])
-    alive = {worker, *(each.id for each in workers if each.expires_at > now)}
-    return [
-        assignments.lapsed(each, row.worker, row.on_lapse, now - row.since)
-        for row, each in _still_held(transaction, [it for it in locked if it.worker not in alive])
+    withdrawn = {(each.job.instance, each.work): each for each in held}
+    locked = store.select(WorkRow, equal(state="locked", worker=None if of_others else worker))
+    alive: set[str | None] = {worker}
+    if of_others:
+        # After the locks, since a worker's row is never younger than they are.
+        workers = store.select(WorkerRow)
+        alive.update(each.id for each in workers if each.expires_at > now)
+        if old := [each.id for each in workers if each.seen_at < now - _REMEMBER_WORKERS]:
+            store.remove(WorkerRow, [each[:1] for each in store.lock(WorkerRow, old, wait=False)])
+    orphaned = [
+        row
+        for row in locked
+        if row.worker not in alive
+        or (row.worker == worker and not withdrawn.pop((row.instance, str(row.name)), None))
     ]
+    return list(_outcomes(transaction, orphaned, worker)), list(withdrawn.values())
 
 
-def _still_held(
-    transaction: Transaction, rows: list[WorkRow]
-) -> Iterator[tuple[WorkRow, Assignment]]:
+def _outcomes(transaction: Transaction, rows: list[WorkRow], worker: str) -> Iterator[Assignment]:
     """A frozen worker may have an instance locked. That one is left for a later turn."""
     if not rows:
         return
@@ -49,11 +49,16 @@ def _still_held(
     transaction.hold(free)
     ours = {each.id for each in free}
     for row in (each for each in rows if each.instance in ours):
+        if transaction.store.is_full:
+            break
         try:
             opened = transaction.open(row.instance)
         except (RefusedError, DamagedError):
             continue
         job = opened.state.jobs.rows.get(row.number)
         if job is not None and job.work == row.name:
-            rules = assignments.rules_for(transaction, opened.state, job)
-            yield row, assignments.assigned(opened, job, rules, row.since)
+            rules = transaction.catalog.rules_of(opened.state, job)
+            assignment = Assignment(opened.row, opened.state, job, rules, row.since)
+            if row.worker != worker:
+                assignment.lapsed(row.worker, row.on_lapse, transaction.now)
+            yield assignment

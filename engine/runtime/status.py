@@ -1,6 +1,6 @@
 """How the whole store stands, and whether anything in it needs a person."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 import msgspec
@@ -9,7 +9,7 @@ from attrs import evolve
 from unstuck.engine.runtime.notices import NEED_A_PERSON, notice_of
 from unstuck.engine.runtime.queries import NodeNames, aged, instance_of
 from unstuck.engine.runtime.records import IncidentGroup, JobType, Status, WorkerStatus
-from unstuck.engine.runtime.throttles import breaker_state
+from unstuck.engine.runtime.throttles import breaker_state, members_of
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import Where, equal
 from unstuck.engine.stores.rows import (
@@ -34,6 +34,7 @@ _GROUPED_BY = (
     "origin_node",
 )
 _LATEST_NOTICES = 10
+_BY_GRAVITY = "closed", "recovering", "open"
 
 
 def status(transaction: Transaction, handlers: Collection[str], overdue_after: float) -> Status:
@@ -96,9 +97,13 @@ def _job_types(
     }
     waited = [*equal(state="offered"), *aged("since", now, overdue_after)]
     overdue = {name: size for name, size, _ in store.tally(WorkRow, ("handler",), "since", waited)}
-    throttles = {row.handler: row for row in store.select(ThrottleRow)}
+    throttles = defaultdict[str, list[ThrottleRow]](list)  # a type's own, and its dependency's
+    for row in store.select(ThrottleRow):
+        for name in members_of(row):
+            throttles[name].append(row)
     for name in sorted({*throttles, *(handler for _, handler in tallies)}):
-        throttle = throttles.get(name, ThrottleRow(name))
+        rows = throttles[name] or [ThrottleRow(name)]
+        throttle = max(rows, key=lambda it: _BY_GRAVITY.index(breaker_state(it, now)))
         offered, oldest = tallies.get(("offered", name), (0, None))
         breaker = breaker_state(throttle, now)
         yield JobType(
@@ -110,7 +115,7 @@ def _job_types(
             overdue=overdue.get(name, 0),
             abandoned=abandoned[name],
             oldest_offered_at=oldest,
-            paused_at=throttle.paused_at,
+            paused_at=next((it.paused_at for it in rows if it.paused_at is not None), None),
             breaker=breaker,
             breaker_opened_at=None if breaker == "closed" else throttle.opened_at,
         )

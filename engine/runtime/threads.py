@@ -1,6 +1,7 @@
 """The threads that handlers run on. They are daemons, since a hung one can only be left behind."""
 
 import contextvars
+import os
 import threading
 import weakref
 from collections.abc import Awaitable, Callable
@@ -9,11 +10,10 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.forks import exit_child
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
-
-THREAD_NAME = "unstuck-handler"
 
 
 class HandlerThread:
@@ -22,7 +22,7 @@ class HandlerThread:
     def __init__(self) -> None:
         self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self.retire = weakref.finalize(self, self._calls.put, None)
-        threading.Thread(target=_serve, args=[self._calls], name=THREAD_NAME, daemon=True).start()
+        threading.Thread(target=_serve, args=[self._calls], name="unstuck", daemon=True).start()
 
     def wake(self, context: contextvars.Context, work: Callable[["HandlerThread"], None]) -> None:
         self._calls.put(partial(context.copy().run, work, self))
@@ -40,14 +40,24 @@ def awaited(
     """What an async handler gives, on the caller's event loop or else on one of our own."""
     import asyncio
 
-    async def settled() -> tuple[Any, BaseException | None]:
-        try:
-            return await result, None
-        except (SystemExit, KeyboardInterrupt) as error:  # these would stop the loop
-            return None, error
+    pid = os.getpid()
 
-    assignment.running = asyncio.run_coroutine_threadsafe(settled(), loop or _own_loop())
-    value, error = assignment.running.result()
+    async def settled() -> tuple[Any, BaseException | None]:
+        """No exception reaches the loop, which would log its text or else stop."""
+        task, value, error = asyncio.current_task(), None, None
+        assert task is not None
+        assignment.interrupt = partial(task.get_loop().call_soon_threadsafe, task.cancel)
+        if assignment.job.cancelled:
+            task.cancel()
+        try:
+            value = await result
+        except BaseException as raised:
+            error = raised
+        if os.getpid() != pid:
+            exit_child(error)
+        return value, error
+
+    value, error = asyncio.run_coroutine_threadsafe(settled(), loop or _own_loop(pid)).result()
     if error is not None:
         raise error
     return value
@@ -56,13 +66,14 @@ def awaited(
 _starting = threading.Lock()
 
 
-def _own_loop() -> "AbstractEventLoop":
+def _own_loop(pid: int) -> "AbstractEventLoop":
     with _starting:
-        return _started_loop()
+        return _started_loop(pid)
 
 
 @cache
-def _started_loop() -> "AbstractEventLoop":
+def _started_loop(pid: int) -> "AbstractEventLoop":
+    """One for each process, since no thread survives a fork."""
     import asyncio
 
     loop = asyncio.new_event_loop()

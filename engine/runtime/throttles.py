@@ -1,4 +1,4 @@
-"""Against storms: each job type's pause, concurrency limit, rate limit and circuit breaker.
+"""Against storms: the concurrency limit, rate limit and breaker of a job type or a dependency.
 
 A throttle only holds work on offer, so waiting at one costs no attempts. Its state is a row that
 all workers share. A breaker is closed while the row has no `opened_at`, open while its `allowance`
@@ -9,9 +9,11 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
+import msgspec
+
 from unstuck.engine.core.step import instant
-from unstuck.engine.runtime.assignments import Outcome
-from unstuck.engine.runtime.policies import UNSET, Breaker, Policy
+from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.policies import DEPENDENCY, Breaker, Limits, Policy
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.rows import ThrottleRow, WorkRow
@@ -38,106 +40,130 @@ def locked_throttle(transaction: Transaction, handler: str) -> ThrottleRow:
     return throttle
 
 
-class Throttles:
-    """The throttles within one transaction. `limits` has the policy of each type that has any.
+def members_of(throttle: ThrottleRow) -> list[str]:
+    """The job types that it holds back. A dependency's are all that any worker has named."""
+    return msgspec.json.decode(throttle.members) if throttle.members else [throttle.handler]
 
-    The throttle of such a type is locked. Only the first lock is waited for, so that no two workers
-    wait for each other.
+
+def resume_type(transaction: Transaction, handler: str) -> bool:
+    """Lift its pauses, or else close its breakers, a dependency's too. Say whether it had any."""
+    store = transaction.store
+    names = [
+        it.handler for it in store.select(ThrottleRow) if handler in (it.handler, *members_of(it))
+    ]
+    rows = store.lock(ThrottleRow, names)
+    lifted = [it._replace(paused_at=None) for it in rows if it.paused_at is not None] or [
+        ThrottleRow(it.handler, next_slot=it.next_slot, members=it.members)
+        for it in rows
+        if it.opened_at is not None
+    ]
+    store.put(ThrottleRow, lifted)
+    return bool(lifted)
+
+
+class Throttles:
+    """The throttles within one transaction, of a worker that has these `handlers`.
+
+    Each is locked when it is first needed. Only the first lock is waited for, so that no two
+    workers wait for each other.
     """
 
     opens_at = math.inf  # when a throttle that has held work back will next admit some
 
-    def __init__(self, transaction: Transaction, limits: Mapping[str, Policy]) -> None:
-        self._transaction, self._limits = transaction, limits
+    def __init__(self, transaction: Transaction, limits: Limits, handlers: Collection[str]) -> None:
+        self._transaction, self._limits, self._handlers = transaction, limits, handlers
         self._rows: dict[str, ThrottleRow | None] = {}
         self._stored: dict[str, ThrottleRow] = {}  # those that are locked, as they were then
         self._running: dict[str, int] = {}
 
     def room(self, handler: str) -> int:
         """How much work of this type may start now."""
-        if handler not in self._rows:
-            if handler in self._limits:
-                self._lock([handler])
-            else:
-                self._rows[handler] = self._transaction.store.get(ThrottleRow, handler)
-        if (throttle := self._rows[handler]) is None:
-            return 0 if handler in self._limits else UNLIMITED
-        if throttle.paused_at is not None:
+        policies = self._limits.get(handler, {})
+        self._lock(policies)
+        return min((self._room(*each) for each in policies.items()), default=UNLIMITED)
+
+    def admit(self, handler: str) -> None:
+        """Count a start of a type that has limits, and room."""
+        for name, policy in self._limits[handler].items():
+            throttle, now = self._rows[name], self._transaction.now
+            assert throttle is not None
+            if policy.concurrency is not None:
+                self._running[name] += 1
+            if policy.rate is not None:
+                slot = throttle.next_slot if now - throttle.next_slot <= _CATCH_UP else now
+                throttle = throttle._replace(next_slot=instant(slot + 1 / policy.rate))
+            if policy.breaker is not None and throttle.opened_at is not None:
+                if throttle.allowance:
+                    throttle = throttle._replace(admitted=throttle.admitted + 1)
+                else:
+                    cooled = instant(now + policy.breaker.cooldown)
+                    throttle = throttle._replace(stage_ends_at=cooled)
+            self._rows[name] = throttle
+
+    def record(self, done: Iterable[Assignment]) -> None:
+        """Tell the breakers how these executions went. It comes before all else."""
+        news = [
+            (name, policy, healthy, each.locked_at)
+            for each in done
+            for name, policy in self._limits.get(each.job.handler, {}).items()
+            if policy.breaker is not None and (healthy := each.is_healthy) is not None
+        ]
+        self._lock({name: policy for name, policy, *_ in news})
+        now = self._transaction.now
+        for name, policy, healthy, began_at in news:
+            if (throttle := self._rows[name]) is not None and policy.breaker is not None:
+                self._rows[name] = _after_outcome(throttle, policy.breaker, healthy, began_at, now)
+
+    def save(self) -> None:
+        rows = [(self._rows[name], stored) for name, stored in self._stored.items()]
+        self._transaction.store.put(ThrottleRow, [row for row, was in rows if row and row != was])
+
+    def _room(self, name: str, policy: Policy) -> int:
+        throttle, now, room = self._rows[name], self._transaction.now, UNLIMITED
+        if throttle is None or throttle.paused_at is not None:
             return 0
-        policy, now, room = self._limits.get(handler, UNSET), self._transaction.now, UNLIMITED
         if policy.breaker is not None and throttle.opened_at is not None:
-            room = (
-                throttle.allowance - throttle.admitted
-                if throttle.allowance
-                else now >= throttle.stage_ends_at
-            )
+            may_probe = now >= throttle.stage_ends_at
+            room = throttle.allowance - throttle.admitted if throttle.allowance else may_probe
         if not room:
             self.opens_at = min(self.opens_at, throttle.stage_ends_at)
         elif policy.rate is not None and now < throttle.next_slot:
             room, self.opens_at = 0, min(self.opens_at, throttle.next_slot)
         elif policy.concurrency is not None:
-            room = min(room, policy.concurrency - self._count_running(handler))
+            room = min(room, policy.concurrency - self._count_running(throttle))
         return max(room, 0)
 
-    def admit(self, handler: str) -> None:
-        """Count a start of a type that has limits, and room."""
-        throttle, policy, now = self._rows[handler], self._limits[handler], self._transaction.now
-        assert throttle is not None
-        if policy.concurrency is not None:
-            self._running[handler] += 1
-        if policy.rate is not None:
-            slot = throttle.next_slot if now - throttle.next_slot <= _CATCH_UP else now
-            throttle = throttle._replace(next_slot=instant(slot + 1 / policy.rate))
-        if policy.breaker is not None and throttle.opened_at is not None:
-            if throttle.allowance:
-                throttle = throttle._replace(admitted=throttle.admitted + 1)
-            else:
-                throttle = throttle._replace(stage_ends_at=instant(now + policy.breaker.cooldown))
-        self._rows[handler] = throttle
-
-    def record(self, outcomes: Iterable[Outcome]) -> None:
-        """Tell the breakers how these executions went. It comes before all else."""
-        news = [
-            (each.assignment.job.handler, breaker, each.healthy, each.assignment.locked_at)
-            for each in outcomes
-            if (breaker := self._limits.get(each.assignment.job.handler, UNSET).breaker)
-            and each.healthy is not None
-        ]
-        if news:
-            self._lock({handler for handler, *_ in news})
-        now = self._transaction.now
-        for handler, breaker, healthy, began_at in news:
-            if (throttle := self._rows[handler]) is not None:
-                self._rows[handler] = _after_outcome(throttle, breaker, healthy, began_at, now)
-
-    def save(self) -> None:
-        throttles = [(self._rows[handler], stored) for handler, stored in self._stored.items()]
-        self._transaction.store.put(
-            ThrottleRow, [throttle for throttle, was in throttles if throttle and throttle != was]
-        )
-
-    def _lock(self, handlers: Collection[str]) -> None:
+    def _lock(self, policies: Mapping[str, Policy]) -> None:
         """One that another worker has, and that cannot be waited for, is shut for this turn."""
+        if not (names := sorted(policies.keys() - self._rows.keys())):
+            return
         store, now = self._transaction.store, self._transaction.now
-        found = {row.handler: row for row in store.lock(ThrottleRow, handlers, not self._stored)}
-        for handler in sorted(handlers):
-            throttle = found.get(handler)
-            if throttle is None and self._stored and store.get(ThrottleRow, handler):
+        found = {row.handler: row for row in store.lock(ThrottleRow, names, not self._stored)}
+        for name in names:
+            throttle = found.get(name)
+            if throttle is None and self._stored and store.get(ThrottleRow, name):
                 self.opens_at = min(self.opens_at, now + _CATCH_UP)
             else:
-                throttle = self._stored[handler] = throttle or locked_throttle(
-                    self._transaction, handler
-                )
-                if (breaker := self._limits[handler].breaker) is not None:
+                throttle = self._stored[name] = throttle or locked_throttle(self._transaction, name)
+                if (breaker := policies[name].breaker) is not None:
                     throttle = _as_of(throttle, breaker, now)
-            self._rows[handler] = throttle
+                if name.startswith(DEPENDENCY):
+                    throttle = self._with_our_members(throttle)
+            self._rows[name] = throttle
 
-    def _count_running(self, handler: str) -> int:
-        if handler not in self._running:
+    def _with_our_members(self, throttle: ThrottleRow) -> ThrottleRow:
+        members = set(members_of(throttle)).difference(self._handlers, [throttle.handler])
+        members.update(name for name, each in self._limits.items() if throttle.handler in each)
+        return throttle._replace(members=msgspec.json.encode(sorted(members)).decode())
+
+    def _count_running(self, throttle: ThrottleRow) -> int:
+        if throttle.handler not in self._running:
             self._transaction.flush()
-            where = equal(state="locked", handler=handler)
-            self._running[handler] = len(self._transaction.store.select(WorkRow, where))
-        return self._running[handler]
+            self._running[throttle.handler] = sum(
+                len(self._transaction.store.select(WorkRow, equal(state="locked", handler=name)))
+                for name in members_of(throttle)
+            )
+        return self._running[throttle.handler]
 
 
 def _as_of(throttle: ThrottleRow, breaker: Breaker, now: float) -> ThrottleRow:

@@ -50,6 +50,7 @@ class Transaction:
         # For after the commit: each instance's row before and after, with its steps; other facts.
         self.written: list[tuple[InstanceRow, InstanceRow, list[Step]]] = []
         self.facts: list[Fact] = []
+        self.log_records: list[tuple[int, tuple[object, ...], str]] = []  # with their instances
         self._rows: dict[str, InstanceRow] = {}
         self._unwritten: dict[str, Opened] = {}
 
@@ -111,13 +112,13 @@ class Transaction:
             step = core.apply(state, command, self.catalog, self.now, origin)
         except (RefusedError, UnavailableError, MissingFunctionError):
             raise
-        except Exception as error:
-            if isinstance(error, StoreError) and not isinstance(error, DamagedError):
-                raise
-            raise self.set_aside(opened.row, _broke_off(error)) from error
         except BaseException as error:
-            self.set_aside(opened.row, _broke_off(error))
-            raise
+            if self.store.undoes and not _is_the_instances_fault(error):
+                raise
+            damage = self.set_aside(opened.row, _broke_off(error))
+            if not isinstance(error, Exception):
+                raise
+            raise damage from error
         self._keep(opened, step)
         return step
 
@@ -157,6 +158,8 @@ class Transaction:
                 events = history.pack((now, opened.history)) if opened.history else None
                 after = store.stage(before, after, state, events)
             except Exception as error:
+                if store.undoes and not _is_the_instances_fault(error):
+                    raise
                 # Its index rows may be among the others' already, so none of this can be kept.
                 raise UnwritableError(before, _broke_off(error)) from error
             opened.row, opened.history = after, []
@@ -173,6 +176,14 @@ class Transaction:
         changes.write(store)
         if changes.subscriptions or ended:
             outbox.wake_for(store, changes.subscriptions, ended, now)
+
+    def make_room(self) -> None:
+        """Between the instances of a long list, when none is in hand: let go of their states."""
+        if self.store.is_full:
+            self.flush()
+            self._rows |= {instance: each.row for instance, each in self.opened.items()}
+            self.opened.clear()
+            self.store.unload()
 
     def _keep(self, opened: Opened, step: Step) -> None:
         self._unwritten[opened.row.id] = opened
@@ -204,6 +215,13 @@ class Transaction:
 
 class UnwritableError(Exception):
     """An instance's new state cannot be serialised. The arguments are its row, and why."""
+
+
+def _is_the_instances_fault(error: BaseException) -> bool:
+    """As opposed to this process's or the store's, which another try may not meet."""
+    if isinstance(error, StoreError):
+        return isinstance(error, DamagedError)
+    return isinstance(error, Exception) and not isinstance(error, MemoryError)
 
 
 def _broke_off(error: BaseException) -> str:

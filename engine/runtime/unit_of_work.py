@@ -2,20 +2,31 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import instant
 from unstuck.engine.log import log_failures
+from unstuck.engine.runtime import forks
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.clock import Clock
 from unstuck.engine.runtime.facts import Subscriber, facts_of
+from unstuck.engine.runtime.lease import extend_leases
 from unstuck.engine.runtime.transaction import Transaction, UnwritableError
 from unstuck.engine.stores import despite_conflicts
 from unstuck.engine.stores.base import Store
-from unstuck.engine.stores.errors import DamagedError, StoreError
+from unstuck.engine.stores.errors import ConflictError, DamagedError, StoreError, UnavailableError
 from unstuck.engine.stores.rows import InstanceRow
+
+# In seconds: a hold of a store's one lock that others notice, and the pause that lets them in.
+_LONG = 0.1
+_PAUSE = 0.01
+# How long a fork waits for another thread's transaction, which may itself be waiting for the fork.
+_FORK_PATIENCE = 10
+_IN_A_STEP = "cannot be used from within a step"
 
 T = TypeVar("T")
 log = logging.getLogger("unstuck")
@@ -28,15 +39,22 @@ class UnitOfWork:
         self.on_commit: Callable[[Transaction], None] | None = None
         self._patience = patience
         self._turn = threading.RLock()
-        self._busy = self._closed = False
+        self._refusal: str | None = None  # why no transaction can begin
+        forks.register(self)
 
     def read(self, question: Callable[[Transaction], T]) -> T:
-        return despite_conflicts(self._patience, self._attempt, question, False)
+        return despite_conflicts(self._patience, partial(self.attempt, question, False))
 
-    def write(self, change: Callable[[Transaction], T]) -> T:
-        """`change` may be called again after a conflict, so it acts on nothing but the store."""
+    def write(
+        self, change: Callable[[Transaction], T], meanwhile: Callable[[], None] | None = None
+    ) -> T:
+        """After a conflict `change` is called again, so it acts on nothing but the store."""
         try:
-            return despite_conflicts(self._patience, self._attempt, change, True)
+            try:
+                return self.attempt(change, True)
+            except ConflictError:
+                pass
+            return despite_conflicts(self._patience, partial(self.attempt, change, True), meanwhile)
         except UnwritableError as error:
             row, damage = error.args
 
@@ -48,45 +66,70 @@ class UnitOfWork:
 
     def close(self) -> None:
         with self._turn:
-            if not self._closed:
-                self._closed = True
+            if self._refusal in (None, _IN_A_STEP):
+                self._refusal = "is closed"
                 self.store.close()
 
-    def _attempt(self, action: Callable[[Transaction], T], writes: bool) -> T:
+    def attempt(self, action: Callable[[Transaction], T], writes: bool) -> T:
         with self._turn:
-            if self._busy or self._closed:
-                problem = "is closed" if self._closed else "cannot be used from within a step"
-                raise StoreError(f"the engine {problem}")
-            store, transaction, refusal = self.store, None, None
-            is_heard = bool(self.subscribers or self.on_commit)
-            self._busy = True
+            if self._refusal is not None:
+                raise StoreError(f"the engine {self._refusal}")
+            store, catalog, transaction, refusal = self.store, self.catalog, None, None
+            is_heard, is_long = bool(self.subscribers or self.on_commit), False
+            self._refusal = _IN_A_STEP
             try:
                 if store.begin(writes):
-                    self.catalog.forget()
-                now = instant(self.clock.now())
-                transaction = Transaction(store, self.catalog, now, writes, is_heard)
+                    catalog.forget()
+                catalog.now = now = instant(self.clock.now())
+                transaction = Transaction(store, catalog, now, writes, is_heard)
                 try:
                     result = action(transaction)
                 except (RefusedError, DamagedError) as error:
                     refusal = error  # what fell due, or was set aside, is still kept
                 transaction.flush()
+                if writes and store.has_one_writer and self.clock.now() - now > _LONG:
+                    is_long = True
+                    extend_leases(store, now, self.clock.now())
                 store.commit()
-            except BaseException:
+            except BaseException as error:
                 store.roll_back()
                 if transaction is not None and not store.undoes:
                     transaction.flush()
+                if isinstance(error, MemoryError) and store.undoes:
+                    raise UnavailableError("memory ran out. Nothing was changed.") from None
                 raise
             finally:
-                self._busy = False
-            if transaction.written or transaction.damaged:
+                if self._refusal is _IN_A_STEP:
+                    self._refusal = None
+            if transaction.written or transaction.damaged or transaction.log_records:
                 self._announce(transaction)
+        if is_long:
+            time.sleep(_PAUSE)
         if refusal is not None:
             raise refusal
         return result
 
+    def before_fork(self) -> None:
+        self._has_turn = self._turn.acquire(timeout=_FORK_PATIENCE)
+        if self._has_turn and self._refusal is None:
+            self.store.before_fork()
+
+    def after_fork(self, in_child: bool) -> None:
+        if in_child:
+            self._turn = threading.RLock()
+            self.store.in_forked_child()
+            if not self._has_turn or self._refusal is _IN_A_STEP:
+                self._refusal = "was in the middle of a step when this process was forked"
+            for subscriber in self.subscribers:
+                subscriber.start()
+        elif self._has_turn:
+            self._turn.release()
+
     def _announce(self, transaction: Transaction) -> None:
         for instance, damage in transaction.damaged.items():
             log.error("instance %s is set aside: %s", instance, damage)
+        for level, message, instance in transaction.log_records:
+            log.log(level, *message, extra={"instance": instance})
         for _, row, steps in transaction.written:
             for step in steps:
                 log_failures(log, step, f"{row.id}-")

@@ -17,6 +17,8 @@ def fire_due(transaction: Transaction) -> bool:
     instances = store.due(InstanceRow, now, _AT_ONCE)
     transaction.hold(instances)
     for row in instances:
+        if store.is_full:
+            return True
         with suppress(RefusedError, DamagedError):
             opened = transaction.open(row.id)
             transaction.reindex(opened)
@@ -28,5 +30,6 @@ def fire_due(transaction: Transaction) -> bool:
     transaction.flush()
     letters = store.due(MailRow, now, _AT_ONCE)
     for letter in letters:
+        transaction.make_room()
         mail.deliver_stored(transaction, letter)
     return bool(instances or timers or letters)

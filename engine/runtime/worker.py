@@ -5,185 +5,213 @@ other thread. The watch steps in when threads are slow or idle: it renews the le
 done, times handlers out, and looks for new work.
 """
 
-import contextvars
 import logging
 import math
+import os
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from contextvars import Context, ContextVar, copy_context
 from inspect import isawaitable
 from queue import Empty, SimpleQueue
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from unstuck.engine.runtime import assignments
-from unstuck.engine.runtime.assignments import Assignment, Outcome
+from unstuck.engine.runtime.assignments import Assignment
 from unstuck.engine.runtime.clock import SystemClock
+from unstuck.engine.runtime.dispatch import BATCH, Dispatcher
+from unstuck.engine.runtime.forks import exit_child
 from unstuck.engine.runtime.handlers import Handler
+from unstuck.engine.runtime.lease import Lease
 from unstuck.engine.runtime.threads import HandlerThread, awaited
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.variables import admitted
-from unstuck.engine.runtime.work_buffer import BATCH, WorkBuffer
 from unstuck.engine.stores.errors import DamagedError, StoreError, UnavailableError
 from unstuck.models.commands import Complete
+from unstuck.models.values import NO_VARIABLES
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
-# In seconds: how often the watch looks at busy threads, and the longest between two polls.
+WorkerState = Literal["idle", "running", "draining", "retired"]
+Trigger = Literal["begin", "stop", "finish", "retire"]
+
+# Only a running worker takes work and begins it. A draining one finishes what it has begun, and an
+# idle one keeps its threads and its name for the next run. A trigger with no edge changes nothing.
+LIFECYCLE: dict[WorkerState, dict[Trigger, WorkerState]] = {
+    "idle": {"begin": "running", "retire": "retired"},
+    "running": {"stop": "draining", "finish": "idle"},
+    "draining": {"begin": "running", "finish": "idle", "retire": "retired"},
+    "retired": {},
+}
+
+# Set in a run's own thread, in its handlers, and in whatever they start with their context.
+RUNNING_WORKER: ContextVar["Worker"] = ContextVar("worker")
+
+# In seconds: how often the watch looks at busy threads, and the longest between two polls of a
+# store that does not tell of new work, and of one that does.
 _WATCH = 0.05
 _POLL = 0.2
+_POLL_IF_TOLD = 1.0
 
 log = logging.getLogger("unstuck")
 
 
 class Worker:
-    """It serves one `run` at a time, and keeps its threads and its name between them."""
-
     def __init__(
-        self, unit_of_work: UnitOfWork, handlers: Mapping[str, Handler], lease: float
+        self, unit_of_work: UnitOfWork, handlers: Mapping[str, Handler], lease: Lease
     ) -> None:
-        self._unit_of_work, self._handlers, self._buffer = (
-            unit_of_work,
-            handlers,
-            WorkBuffer(unit_of_work, handlers, lease),
-        )
+        self.state: WorkerState = "idle"
+        self._unit_of_work, self._clock = unit_of_work, unit_of_work.clock
+        self._handlers, self._lease, self._pid = handlers, lease, os.getpid()
+        self._dispatcher = Dispatcher(unit_of_work, handlers, lease)
         self._running: dict[Assignment, HandlerThread] = {}
         self._turning = threading.Lock()  # guards turns, and the two collections of threads
         self._awake: set[HandlerThread] = set()
         self._asleep: list[HandlerThread] = []
         self._wakeups: SimpleQueue[None] = SimpleQueue()  # safe to use in a signal handler
 
-        self.stopping = False
-        self._threads, self._is_resident = 1, False
+        # Of the run under way.
+        self._threads, self._is_resident, self._poll = 1, False, _POLL
         self._loop: AbstractEventLoop | None = None
-        self._context = contextvars.Context()
+        self._context = Context()
         self._failure: BaseException | None = None
-        self._is_settled = False
+        self._may_find_work = True
+
+    def fire(self, trigger: Trigger) -> None:
+        self.state = LIFECYCLE[self.state].get(trigger, self.state)
 
     def run(self, threads: int, until: float | None, loop: "AbstractEventLoop | None") -> None:
         """Until stopped, or until nothing is left that falls due by `until`."""
+        token = RUNNING_WORKER.set(self)
         self._threads, self._is_resident, self._loop = threads, until is None, loop
-        self._context, self._is_settled, self._failure = contextvars.copy_context(), False, None
+        self._context, self._may_find_work, self._failure = copy_context(), True, None
+        stop_listening = self._unit_of_work.store.listen(self.notify) if until is None else None
+        self._poll = min(_POLL_IF_TOLD if stop_listening else _POLL, self._lease.seconds / 8)
         try:
             while self._watch(until):
                 pass
         except BaseException:
-            self.stopping = True  # threads finish what they have, and take no more
+            self.fire("stop")
             raise
+        finally:
+            RUNNING_WORKER.reset(token)
+            if stop_listening is not None:
+                stop_listening()
 
     @property
     def holds_work(self) -> bool:
-        return bool(self._buffer.held)
+        return bool(self._dispatcher.held)
 
     def notify(self) -> None:
-        """Something in this process may have made work."""
-        self._is_settled = False
+        """Something may have made work."""
+        self._may_find_work = True
         self._wakeups.put(None)
 
     def stop(self) -> None:
-        self.stopping = True
+        self.fire("stop")
         self._wakeups.put(None)
 
     def retire(self) -> None:
-        self.stopping = True
-        if self._buffer.held:
+        self.fire("retire")
+        if self.holds_work:
             with suppress(StoreError):
                 self._turn(None)
         with self._turning:
             for thread in (*self._asleep, *self._awake):
                 thread.retire()
             self._asleep.clear()
-            if self._buffer.lease.expires_at > -math.inf and not self._buffer.held:
+            if self._lease.expires_at > -math.inf and not self.holds_work:
                 with suppress(StoreError):
-                    self._unit_of_work.write(self._buffer.lease.give_up)
+                    self._unit_of_work.write(self._lease.give_up)
 
     # The watch
 
     def _watch(self, until: float | None) -> bool:
-        self._time_out()
+        dispatcher = self._dispatcher
+        if self._running:
+            self._check_handlers()
         try:
             if self._failure is not None:
                 failure, self._failure = self._failure, None
                 raise failure
-            if self._needs_a_turn():
+            if self._needs_a_turn() if self._awake else self._may_find_work or dispatcher.held:
                 self._turn(None)
         except UnavailableError as error:
             return self._ride_out(error)
-        if self._awake or self._buffer.done or self._buffer.ready:
+        if self._awake or dispatcher.done or dispatcher.ready or self._failure:
             self._rest(_WATCH)
             return True
-        if self.stopping:
+        if self.state != "running":
             return False
-        now = self._unit_of_work.clock.now()
+        now, due = self._clock.now(), dispatcher.next_due
+        if self._may_find_work:
+            return True
         if until is None:
-            self._rest(
-                min(max(self._buffer.next_due - now, 0.001), _POLL, self._buffer.lease.seconds / 8)
-            )
-        elif self._is_settled:
-            if self._buffer.next_due > until or (self._buffer.next_due <= now and now >= until):
-                return False
-            self._pass_time(min(max(self._buffer.next_due - now, 0.001), until - now + 0.001))
-        self._is_settled = False
+            self._rest(min(max(due - now, 0.001), self._poll))
+        elif due > until or (due <= now and now >= until):
+            return False
+        elif isinstance(self._clock, SystemClock):  # A stop or new work may come meanwhile.
+            self._rest(min(max(due - now, 0.001), _POLL))
+        else:
+            self._clock.sleep(min(max(due - now, 0.001), until - now + 0.001))
+        self._may_find_work = True
         return True
 
     def _needs_a_turn(self) -> bool:
-        if not self._awake:
-            return not self._is_settled or bool(self._buffer.held)
+        """While some threads are awake."""
+        dispatcher = self._dispatcher
         if self._turning.locked():
             return False
-        waited = monotonic() - self._buffer.turned
-        if self._buffer.done or self._buffer.ready:
+        waited = monotonic() - dispatcher.turned_at
+        if dispatcher.done or dispatcher.ready:
             return waited > 2 * _WATCH
-        has_room = not self._is_settled and len(self._awake) < self._threads
-        is_due = self._buffer.next_due <= self._unit_of_work.clock.now()
-        return has_room or is_due or waited > min(_POLL, self._buffer.lease.seconds / 8)
+        has_room = self._may_find_work and len(self._awake) < self._threads
+        is_due = dispatcher.next_due <= self._clock.now() or dispatcher.doubts_locks
+        return has_room or is_due or waited > self._poll
 
     def _rest(self, seconds: float) -> None:
-        with suppress(Empty):
+        try:
             self._wakeups.get(timeout=seconds)
             while not self._wakeups.empty():
                 self._wakeups.get_nowait()
-
-    def _pass_time(self, seconds: float) -> None:
-        """Real time is not slept through, since a stop or new work may come meanwhile."""
-        if isinstance(self._unit_of_work.clock, SystemClock):
-            self._rest(min(seconds, _POLL))
-        else:
-            self._unit_of_work.clock.sleep(seconds)
+        except Empty:
+            pass
 
     def _ride_out(self, error: UnavailableError) -> bool:
-        """Outcomes stay in hand until the store is back, for as long as this worker runs."""
-        if self._buffer.failing_since is None:
-            self._buffer.failing_since = monotonic()
+        """Outcomes are kept until the store is back, for as long as this worker runs."""
+        dispatcher, is_draining = self._dispatcher, self.state != "running"
+        if dispatcher.failing_since is None:
+            dispatcher.failing_since = monotonic()
             log.warning("the worker is waiting for its store: %s", error)
-        failing_for = monotonic() - self._buffer.failing_since
-        if not self._is_resident or (self.stopping and failing_for > self._buffer.lease.seconds):
+        failing_for = monotonic() - dispatcher.failing_since
+        if not self._is_resident or (is_draining and failing_for > self._lease.seconds):
             raise error
         self._rest(min(0.05 + failing_for / 4, 1))
-        return not self.stopping or bool(self._buffer.held)
+        self._may_find_work = True
+        return not is_draining or self.holds_work
 
-    def _time_out(self) -> None:
-        now = monotonic()
+    def _check_handlers(self) -> None:
+        now, dispatcher = monotonic(), self._dispatcher
         for assignment in list(self._running):
-            if now - assignment.began <= assignment.timeout:
-                continue
-            with self._turning:
-                # Whichever takes it out of `running`, the thread or the watch, gives its outcome.
-                if (thread := self._running.pop(assignment, None)) is not None:
-                    self._buffer.done.append(
-                        assignments.timed_out(assignment, self._buffer.lease.worker)
-                    )
-                    self._buffer.shares[assignment.job.handler] = 1
-                    self._awake.discard(thread)
-                    thread.retire()
-                    if assignment.running is not None:
-                        assignment.running.cancel()
+            if now - assignment.began > assignment.rules.timeout:
+                self._time_out(assignment)
+            elif assignment.record.state != "locked" and not assignment.job.cancelled:
+                dispatcher.doubts_locks = True  # A step here has withdrawn it, if that committed.
+
+    def _time_out(self, assignment: Assignment) -> None:
+        with self._turning:
+            # Whichever takes it out of `running`, its thread or the watch, gives its outcome.
+            if (thread := self._running.pop(assignment, None)) is not None:
+                assignment.timed_out(self._lease.worker)
+                self._dispatcher.done.append(assignment)
+                self._awake.discard(thread)
+                thread.retire()
 
     # The threads
 
     def _work(self, thread: HandlerThread) -> None:
-        ready = self._buffer.ready
+        ready = self._dispatcher.ready
         try:
             while thread in self._awake and (ready or self._turn(thread)):
                 try:
@@ -198,31 +226,39 @@ class Worker:
         self._wakeups.put(None)
 
     def _execute(self, thread: HandlerThread, assignment: Assignment) -> None:
-        buffer, job = self._buffer, assignment.job
+        job, done, began = assignment.job, self._dispatcher.done, monotonic()
         # A worker that was frozen past its lease may hold work that another has done since.
-        is_lost = self._unit_of_work.clock.now() >= buffer.lease.expires_at
-        if self.stopping or is_lost or assignment.record.state != "locked":
-            buffer.done.append(assignments.unbegun(assignment))
+        is_lost = job.cancelled or self._clock.now() >= self._lease.expires_at
+        if self.state != "running" or is_lost or assignment.record.state != "locked":
+            done.append(assignment)
             return
-        assignment.began = began = monotonic()
-        self._running[assignment], fatal = thread, None
+        assignment.began, self._running[assignment] = began, thread
+        variables, error = NO_VARIABLES, None
         try:
-            result = contextvars.copy_context().run(self._handlers[job.handler], job)
-            if result is not None and type(result) is not dict and isawaitable(result):
-                result = awaited(result, assignment, self._loop)
-            command = Complete(assignment.work, admitted(result))
-            outcome = Outcome(assignment, command, "completed", monotonic() - began, True)
-        except BaseException as error:
-            outcome = assignments.raised(
-                assignment, error, buffer.lease.worker, monotonic() - began
-            )
-            fatal = error if isinstance(error, KeyboardInterrupt) else None
+            result = copy_context().run(self._handlers[job.handler], job)
+            if result is not None:
+                if type(result) is not dict and isawaitable(result):
+                    result = awaited(result, assignment, self._loop)
+                variables = admitted(result)
+        except BaseException as raised:
+            error = raised
+        if os.getpid() != self._pid:
+            exit_child(error)
+        duration = monotonic() - began
         if self._running.pop(assignment, None) is not None:
-            buffer.finish(outcome)
-        if fatal is not None:
-            self.stopping = True
-            self._turn(None)
-            raise fatal
+            assignment.duration = duration
+            if error is None:
+                assignment.outcome = "completed"
+                assignment.command = Complete(assignment.work, variables)
+            else:
+                assignment.raised(error, self._lease.worker)
+            done.append(assignment)
+        if error is not None:
+            if isinstance(error, KeyboardInterrupt):
+                self.fire("stop")
+                self._turn(None)
+                raise error
+            del error  # Its traceback holds this frame.
 
     def _put_to_sleep(self, thread: HandlerThread) -> None:
         if thread in self._awake:
@@ -232,40 +268,38 @@ class Worker:
     # Turns at the store
 
     def _turn(self, thread: HandlerThread | None) -> bool:
-        """Report and take work, and say whether this thread has any. The watch has no thread."""
-        buffer, load = self._buffer, 0.0
+        """Report and take work, and say whether this thread has any. The watch gives no thread."""
+        dispatcher, awake = self._dispatcher, self._awake
         with self._turning:
-            if thread is None:
+            if thread is None and dispatcher.held:
                 self._give_back()
             try:
-                while not buffer.ready:
-                    self._is_settled = True
-                    turn = buffer.exchange(0 if self.stopping else self._threads, self._is_resident)
-                    load = turn.load
-                    if turn.taken or turn.is_full or not (turn.dirty or buffer.done):
-                        break
+                again, load = not dispatcher.ready, 0.0
+                while again:
+                    self._may_find_work = False
+                    threads = self._threads if self.state == "running" else 0
+                    again, load = dispatcher.exchange(threads, self._is_resident)
             except DamagedError:
-                self._is_settled = False  # One instance spoilt the commit. It is set aside now.
+                self._may_find_work = True  # One instance spoilt the commit. It is set aside now.
                 self._give_back()
             except BaseException:
                 self._give_back()
                 raise
-            if load > (free := len(self._awake) - len(self._running)):
-                self._wake(math.ceil(load) - free)
-            if thread is not None and not buffer.ready:
+            if load > (free := len(awake) - len(self._running)):
+                for _ in range(min(math.ceil(load) - free, self._threads - len(awake))):
+                    awake.add(woken := self._asleep.pop() if self._asleep else HandlerThread())
+                    woken.wake(self._context, self._work)
+            if thread is not None and not dispatcher.ready:
                 self._put_to_sleep(thread)
                 return False
             return True
 
-    def _wake(self, threads: int) -> None:
-        for _ in range(min(threads, self._threads - len(self._awake))):
-            thread = self._asleep.pop() if self._asleep else HandlerThread()
-            self._awake.add(thread)
-            thread.wake(self._context, self._work)
-
     def _give_back(self) -> None:
         """Work does not wait behind a handler that has turned out to be slow."""
+        dispatcher = self._dispatcher
         for assignment in list(self._running):
             if monotonic() - assignment.began > BATCH:
-                self._buffer.shares[assignment.job.handler] = 1
-        self._buffer.give_back()
+                dispatcher.shares[assignment.job.handler] = 1
+        with suppress(IndexError):
+            while True:
+                dispatcher.done.append(dispatcher.ready.popleft())

@@ -5,16 +5,15 @@ import random
 import re
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, TypeVar
 
 from unstuck.engine.stores.base import Store
-from unstuck.engine.stores.errors import ConflictError, StoreError, UnavailableError
+from unstuck.engine.stores.errors import ConflictError, StaleError, StoreError, UnavailableError
 
 if TYPE_CHECKING:
     from unstuck.engine.stores.sql import SqlStore
 
 T = TypeVar("T")
-A = TypeVarTuple("A")
 
 
 def open_store(
@@ -51,19 +50,27 @@ def _database_at(address: str, create: bool) -> "SqlStore":
                 "PostgreSQL needs psycopg: in a clone of unstuck, run pip install '.[postgres]'"
             ) from None
         return PostgresStore(address)
-    if not address or "://" in address:
+    # It is not quoted, and no file gets its name, since it may hold a password.
+    is_no_path = re.search("://|^[^/]*:.*@|password ?=", address, re.IGNORECASE)
+    if not address or (is_no_path and not os.path.isfile(address)):
         raise StoreError("a store is a file's path, :memory:, or a postgresql:// address")
     from unstuck.engine.stores.sqlite import SqliteStore
 
     return SqliteStore(address, create)
 
 
-def despite_conflicts(seconds: float, attempt: Callable[[*A], T], *arguments: *A) -> T:
+def despite_conflicts(
+    seconds: float, attempt: Callable[[], T], meanwhile: Callable[[], None] | None = None
+) -> T:
     """Try until no other transaction is in the way, for at most so long."""
     began = time.monotonic()
     while True:
         try:
-            return attempt(*arguments)
+            if meanwhile is not None:
+                meanwhile()
+            return attempt()
+        except StaleError:
+            pass
         except ConflictError as error:
             if time.monotonic() - began >= seconds:
                 problem = f"{error}, and still was after {seconds:g} s. Nothing was changed."

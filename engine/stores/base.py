@@ -1,10 +1,11 @@
 """What the runtime asks of a store. One thread uses it at a time, always within a transaction."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from unstuck.engine.core import Resolver, State
+from unstuck.engine.stores.errors import StoreError
 from unstuck.engine.stores.rows import InstanceRow, WorkRow
 
 R = TypeVar("R", bound=tuple[Any, ...])
@@ -33,6 +34,12 @@ class Store(ABC):
     undoes = True
     # How many pieces of work one commit locks at most.
     work_per_commit = 250
+    # Whether a transaction that writes keeps all others from writing.
+    has_one_writer = False
+    # Whether this transaction has so many bytes of states in hand that it should open no more.
+    is_full = False
+    # The job types that are paused, as of this transaction's first read.
+    paused: Collection[str] = ()
     # How many seconds its server's clock is ahead of this machine's.
     clock_offset = 0.0
 
@@ -50,6 +57,20 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def before_fork(self) -> None:  # noqa: B027
+        """It is called between transactions."""
+
+    def in_forked_child(self) -> None:  # noqa: B027
+        """From here on, the parent's connection is neither used nor closed."""
+
+    def listen(self, wake: Callable[[], None]) -> Callable[[], None] | None:
+        """If it can, call `wake` whenever another process makes work, and give what stops that."""
+        return None
+
+    def backup(self, path: str) -> None:
+        """Write a consistent copy to a new file. It needs no transaction, and holds up none."""
+        raise StoreError("a store in memory cannot be backed up")
 
     # Rows
 
@@ -117,6 +138,9 @@ class Store(ABC):
     @abstractmethod
     def load(self, row: InstanceRow, resolver: Resolver) -> State:
         """An instance's state at the row's revision, to be changed in place."""
+
+    def unload(self) -> None:  # noqa: B027
+        """All the states loaded so far are written, and no longer in use."""
 
     @abstractmethod
     def stage(

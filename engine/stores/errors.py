@@ -13,5 +13,9 @@ class ConflictError(UnavailableError):
     """Another transaction was in the way. This one changed nothing, and is tried again."""
 
 
+class StaleError(ConflictError):
+    """The transaction began on what was no longer so. It is tried again at once."""
+
+
 class DamagedError(StoreError):
     """One instance or deployment cannot be read or moved on. The others are not affected."""

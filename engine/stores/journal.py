@@ -19,7 +19,11 @@ from unstuck.engine.core.checkpoint import Checkpoint, CheckpointError
 from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import InstanceRow, JournalRow
 
+# The cache has at most so many instances, of so many stored bytes. The last few stay whatever their
+# size, since to read a large one again for each of its steps would cost the square of its work.
 CACHED_INSTANCES = 2_000
+CACHED_BYTES = 12_000_000
+_ALWAYS_CACHED = 4
 # Entries are replaced when they weigh this many times the last whole one, and this many bytes more.
 _GROWTH = 3
 _SLACK = 32_768
@@ -37,6 +41,7 @@ class _Cached:
     checkpoint: Checkpoint = field(factory=Checkpoint)
     revision: int = 0
     room: int = 0  # in bytes, until the next whole entry
+    size: int = 0  # of its entries since the last whole one, all of whose values it still holds
 
     def next_entry(self, instance: str, whole: int) -> JournalRow:
         records = _pack(self.checkpoint.changes(self.state))
@@ -47,7 +52,8 @@ class _Cached:
     def count(self, entry: JournalRow) -> None:
         self.revision = entry.revision
         if entry.whole == _WHOLE:
-            self.room = _SLACK
+            self.room, self.size = _SLACK, 0
+        self.size += len(entry.records)
         self.room += len(entry.records) * (_GROWTH if entry.whole else -1)
 
 
@@ -57,23 +63,31 @@ class Journal:
     def __init__(self, read: Callable[[str, int], Sequence[JournalRow]]) -> None:
         self._read = read
         self._cache: OrderedDict[str, _Cached] = OrderedDict()
+        self._bytes = self.bytes_in_use = 0
         self._in_use: set[str] = set()
         self._ended: list[str] = []  # They will take no more steps, so they are not kept.
+
+    def __contains__(self, instance: str) -> bool:
+        return instance in self._cache
 
     def load(self, row: InstanceRow, resolver: Resolver) -> State:
         self._in_use.add(row.id)
         # It is out of the cache until it is known to be sound.
-        cached = self._cache.pop(row.id, None)
+        cached = self.forget(row.id)
         if cached is None or cached.revision > row.revision:
             cached = _Cached(State())
         if cached.revision < row.revision:
             try:
                 cached = _caught_up(cached, self._read(row.id, cached.revision), resolver)
             except CheckpointError as error:
+                if isinstance(error.__cause__, MemoryError):
+                    raise error.__cause__ from None
                 raise DamagedError(str(error)) from error
             if cached.revision != row.revision:
                 raise DamagedError(f"its revision {row.revision} is missing")
         self._cache[row.id] = cached
+        self._bytes += cached.size
+        self.bytes_in_use += cached.size
         return cached.state
 
     def entries(self, row: InstanceRow, state: State) -> list[JournalRow]:
@@ -81,28 +95,40 @@ class Journal:
         self._in_use.add(row.id)
         if row.ended_at is not None:
             self._ended.append(row.id)
-        cached = self._cache.get(row.id)
+        cached = self.forget(row.id)
         if cached is not None and cached.room >= 0:
-            return [cached.next_entry(row.id, _CHANGES)]
-        cached = self._cache[row.id] = _Cached(state, revision=row.revision - 1)
-        return [cached.next_entry(row.id, whole) for whole in _touched_in_parts(state)]
+            entries = [cached.next_entry(row.id, _CHANGES)]
+        else:
+            cached = _Cached(state, revision=row.revision - 1)
+            entries = [cached.next_entry(row.id, whole) for whole in _touched_in_parts(state)]
+        self._cache[row.id] = cached
+        self._bytes += cached.size
+        return entries
 
-    def forget(self, instance: str) -> None:
-        self._cache.pop(instance, None)
+    def forget(self, instance: str) -> _Cached | None:
+        if (cached := self._cache.pop(instance, None)) is not None:
+            self._bytes -= cached.size
+        return cached
+
+    def trim(self) -> None:
+        cache, self.bytes_in_use = self._cache, 0
+        while self._ended:
+            self.forget(self._ended.pop())
+        while len(cache) > (_ALWAYS_CACHED if self._bytes > CACHED_BYTES else CACHED_INSTANCES):
+            self.forget(next(iter(cache)))
 
     def committed(self) -> None:
         self._in_use.clear()
-        while self._ended:
-            self.forget(self._ended.pop())
-        while len(self._cache) > CACHED_INSTANCES:
-            self._cache.popitem(last=False)
+        self.trim()
 
     def rolled_back(self) -> None:
         while self._in_use:
             self.forget(self._in_use.pop())
+        self.trim()
 
     def clear(self) -> None:
         self._cache.clear()
+        self._bytes = 0
 
 
 def _touched_in_parts(state: State) -> Iterator[int]:

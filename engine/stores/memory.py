@@ -13,7 +13,7 @@ from unstuck.engine.core import Resolver, State
 from unstuck.engine.core.state import TABLES
 from unstuck.engine.stores.base import R, Store, Where
 from unstuck.engine.stores.errors import DamagedError
-from unstuck.engine.stores.rows import LAYOUTS, TIMED, InstanceRow, WorkRow
+from unstuck.engine.stores.rows import LAYOUTS, TIMED, InstanceRow, ThrottleRow, WorkRow
 
 Key = tuple[Any, ...]
 
@@ -222,6 +222,10 @@ class MemoryStore(Store):
 
     def put(self, kind: type[R], rows: Sequence[R]) -> None:
         self._tables[kind].put(rows)
+        if kind is ThrottleRow:
+            self.paused = {
+                it.handler for it in self.select(ThrottleRow, [("paused_at", "set", True)])
+            }
 
     def remove(self, kind: type[R], keys: Sequence[Key]) -> None:
         self._tables[kind].remove(keys)

@@ -1,27 +1,35 @@
 """PostgreSQL: many workers on many machines, each locking only the instances that it moves.
 
-Many rows go as one statement. In a pipeline of statements, such as psycopg's `executemany`, the
-server never counts a session as idle, so a worker frozen there would keep its locks for ever.
+A usual commit is two round trips. Its beginning goes with its first read, and its writes go with
+its end. Many rows go as one statement.
 """
 
+import os
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import msgspec
+import psycopg
 
 from unstuck.engine.stores.base import R
-from unstuck.engine.stores.errors import StoreError, UnavailableError
-from unstuck.engine.stores.rows import LAYOUTS
-from unstuck.engine.stores.session import Session
-from unstuck.engine.stores.sql import SqlStore, deletion, insertion, key_of
+from unstuck.engine.stores.errors import StaleError, StoreError, UnavailableError
+from unstuck.engine.stores.rows import FORMAT, LAYOUTS, TIMED, WorkRow
+from unstuck.engine.stores.session import CHANNEL, CallersSession, Session
+from unstuck.engine.stores.sql import PAUSED, SqlStore, deletion, insertion, key_of
 
+# Every transaction begins with this. A restore either ends the session, or writes that row again.
+_SURROUNDINGS = (
+    f"SELECT xmin::text, date_part('epoch', clock_timestamp()), ARRAY({PAUSED}) FROM unstuck_format"
+)
 _SET_UP_LOCK = 0x756E_7374_7563_6B
 # One statement has this many rows at most, and a row with more bytes than this goes alone.
 _BATCH = 1_000
 _LARGE = 50_000
 # This machine's clock is left alone while it is within this many seconds of the server's.
 _NEAR = 0.25
+_INHERITED: Any = None  # in place of the session of a parent process
 
 
 class PostgresStore(SqlStore):
@@ -36,75 +44,118 @@ class PostgresStore(SqlStore):
     IN_LIST = "= ANY (?::text[])"
     POSITION = "strpos"
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, session: Session | None = None) -> None:
         super().__init__()
-        self._address, self._session = address, Session(address)
-        self.name = self._session.name
+        self._address, self._session = address, session or Session(address)
+        self.name, self._id = self._session.name, os.urandom(8).hex()
+        self._surroundings: tuple[Session, str] | None = None  # the era, unless it is in doubt
+        self._is_unchecked = self._made_work = False
+
+    def joining(self, connection: psycopg.Connection[Any]) -> "PostgresStore":
+        """A store for one call, whose transactions are savepoints within the caller's own."""
+        return PostgresStore(self._address, CallersSession(connection))
 
     def prepare(self, create: bool) -> None:
         if not self._has_tables():
             if not create:
                 raise StoreError(f"nothing has been deployed to {self.name}")
-            self._run("BEGIN ISOLATION LEVEL READ COMMITTED")
-            self._run("SELECT pg_advisory_xact_lock(?)", [_SET_UP_LOCK])
+            self._session.begin(write=True)
+            self._send("SELECT pg_advisory_xact_lock(?)", [_SET_UP_LOCK])
             if not self._has_tables():
                 self._create_tables()
             self.commit()
-        self._begin(write=False)
-        self.commit()
+        if self._stored_format() == FORMAT:
+            self._begin(write=False)  # for the server's time
+            self.commit()
 
     def close(self) -> None:
-        self._session.close()
+        if self._session is not _INHERITED:
+            self._session.close()
+
+    def in_forked_child(self) -> None:
+        """psycopg closes no connection that it finds unused in another process."""
+        self._session = _INHERITED
+
+    def listen(self, wake: Callable[[], None]) -> Callable[[], None] | None:
+        if self._session is _INHERITED or self._session.is_pooled:
+            return None
+        return self._session.listen(lambda sender: wake() if sender != self._id else None)
+
+    def backup(self, path: str) -> None:
+        raise StoreError(
+            "PostgreSQL has its own tool for that: pg_dump --format=custom --table='unstuck_*'"
+            " --file=FILE ADDRESS"
+        )
 
     def remove(self, kind: type[R], keys: Sequence[tuple[Any, ...]]) -> None:
         if len(keys) == 1:
-            self._run(deletion(kind), keys[0])
+            self._send(deletion(kind), keys[0])
             return
         # Not a join, for which a plan made while the table was small would read all of it.
         table, columns = LAYOUTS[kind].table, key_of(kind)
         is_given = " AND ".join(f"{name} = given.{name}" for name in columns)
         places = f"SELECT (SELECT ctid FROM {table} WHERE {is_given}) FROM {_given(kind)}"
         for batch in _batches(columns, keys):
-            self._run(f"DELETE FROM {table} WHERE ctid = ANY (ARRAY ({places}))", [batch])
+            self._send(f"DELETE FROM {table} WHERE ctid = ANY (ARRAY ({places}))", [batch])
 
     def _add(self, kind: type[R], rows: Sequence[R], on_conflict: str) -> None:
         small = [row for row in rows if not _is_large(row)] if len(rows) > 1 else []
         for row in filter(_is_large, rows) if small else rows:
-            # The time that a prepared statement's parameters take to arrive counts as silence.
-            self._session.run(insertion(kind) + on_conflict, row, prepare=not _is_large(row))
+            self._send(insertion(kind) + on_conflict, row)
         statement = f"INSERT INTO {LAYOUTS[kind].table} SELECT * FROM {_given(kind)}{on_conflict}"
         for batch in _batches(kind._fields, small):  # type: ignore[attr-defined]
-            self._run(statement, [batch])
+            self._send(statement, [batch])
+        if kind is WorkRow:
+            self._made_work |= any(row.state == "offered" for row in rows)  # type: ignore[attr-defined]
+        elif kind in TIMED:
+            self._made_work |= any(row.due is not None for row in rows)  # type: ignore[attr-defined]
 
     def _begin(self, write: bool) -> object:
-        """A restore either ends the session, or writes the format's row again."""
-        mode = "READ COMMITTED" if write else "REPEATABLE READ READ ONLY"
-        statements = (
-            f"BEGIN ISOLATION LEVEL {mode};"
-            " SELECT xmin, date_part('epoch', clock_timestamp()) FROM unstuck_format"
-        )
-        try:
-            asked, rows = time.time(), self._run(statements)
-        except UnavailableError:
-            self.close()  # The server may have restarted while we were idle.
-            self._session = Session(self._address)
-            asked, rows = time.time(), self._run(statements)
-        if not rows:
+        """It counts on the surroundings being as they were, and its first read checks that."""
+        if self._session is _INHERITED or self._session.is_closed:
+            self._session, self._surroundings = Session(self._address), None
+        self._session.begin(write)
+        self._made_work, asked = False, time.time()
+        if self._surroundings is not None:
+            self._is_unchecked = True
+            self._session.send(_SURROUNDINGS, check=partial(self._check, asked))
+        elif rows := self._session.run(_SURROUNDINGS):
+            written_by, server_time, self.paused = rows[0]
+            if not self._keeps_time(asked, server_time):
+                self.clock_offset = server_time - (asked + time.time()) / 2
+            self._surroundings = self._session, written_by
+        else:
             raise UnavailableError(f"{self.name} is being restored")
-        written_by, server_time = rows[0]
-        if not asked - _NEAR < server_time - self.clock_offset < time.time() + _NEAR:
-            self.clock_offset = server_time - (asked + time.time()) / 2
-        return self._session, written_by
+        return self._surroundings
+
+    def _check(self, asked: float, rows: list[Any]) -> None:
+        self._is_unchecked = False
+        for written_by, server_time, self.paused in rows:
+            is_same = self._surroundings == (self._session, written_by)
+            if is_same and self._keeps_time(asked, server_time):
+                return
+        self._surroundings = None
+        raise StaleError
+
+    def _keeps_time(self, asked: float, server_time: float) -> bool:
+        return asked - _NEAR < server_time - self.clock_offset < time.time() + _NEAR
 
     def _begin_alone(self) -> None:
         """Every transaction of every release begins by reading this table."""
-        self._run("BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE unstuck_format")
+        self._session.begin(write=True)
+        self._send("LOCK TABLE unstuck_format")
 
     def _commit(self) -> None:
+        if self._is_unchecked:
+            self._run("SELECT")
+        if self._made_work:
+            self._send("SELECT pg_notify(?, ?)", [CHANNEL, self._id])
         self._session.commit()
 
     def _abort(self) -> None:
-        self._session.abort()
+        self._is_unchecked = False
+        if self._session is not _INHERITED:
+            self._session.abort()
 
     def _has_tables(self) -> bool:
         return bool(
@@ -115,7 +166,15 @@ class PostgresStore(SqlStore):
         )
 
     def _run(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        return self._session.run(statement, parameters)
+        try:
+            return self._session.run(statement, parameters)
+        except UnavailableError:
+            if self._is_unchecked and self._session.is_closed:
+                raise StaleError from None  # The server may have restarted while we were idle.
+            raise
+
+    def _send(self, statement: str, parameters: Sequence[Any] = ()) -> None:
+        self._session.send(statement, parameters)
 
     def _listed(self, values: Collection[str]) -> list[str]:
         return list(values)

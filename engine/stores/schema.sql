@@ -127,6 +127,7 @@ CREATE TABLE unstuck_throttles (
     failures BIGINT NOT NULL, opened_at {time}, stage_ends_at {time} NOT NULL,
     allowance BIGINT NOT NULL, admitted BIGINT NOT NULL, members {text}
 ) {small};
+CREATE INDEX unstuck_throttles_paused ON unstuck_throttles (handler) WHERE paused_at IS NOT NULL;
 
 CREATE TABLE unstuck_workers (
     id {text} PRIMARY KEY, seen_at {time} NOT NULL, expires_at {time} NOT NULL,

@@ -25,6 +25,9 @@ from unstuck.engine.stores.rows import (
     WorkRow,
 )
 
+# A state takes up to ten times its stored size in memory.
+BYTES_IN_A_COMMIT = 3_000_000
+PAUSED = "SELECT handler FROM unstuck_throttles WHERE paused_at IS NOT NULL"
 _NEXT_DUE = "SELECT min(due) FROM ({}) AS times".format(
     " UNION ALL ".join(
         f"SELECT min(due) AS due FROM {LAYOUTS[kind].table} WHERE due IS NOT NULL" for kind in TIMED
@@ -70,6 +73,10 @@ class SqlStore(Store):
     @abstractmethod
     def _run(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
         """Execute a statement, with `?` for each parameter, and give its rows."""
+
+    def _send(self, statement: str, parameters: Sequence[Any] = ()) -> None:
+        """Execute one whose rows are not needed. It may wait for the next `_run` or commit."""
+        self._run(statement, parameters)
 
     @abstractmethod
     def _add(self, kind: type[R], rows: Sequence[R], on_conflict: str) -> None: ...
@@ -129,11 +136,13 @@ class SqlStore(Store):
     def commit(self) -> None:
         self._commit()
         self._journal.committed()
+        self.is_full = False
 
     def roll_back(self) -> None:
         self._staged.clear()
         self._history.clear()
         self._journal.rolled_back()
+        self.is_full = False
         self._abort()
 
     def get(self, kind: type[R], *key: object, lock: bool = False) -> R | None:
@@ -182,7 +191,7 @@ class SqlStore(Store):
 
     def remove_where(self, kind: type[R], where: Where) -> None:
         clause, parameters = self._where(where)
-        self._run(f"DELETE FROM {LAYOUTS[kind].table} {clause}", parameters)
+        self._send(f"DELETE FROM {LAYOUTS[kind].table} {clause}", parameters)
 
     def oldest_offers(self) -> dict[str, float]:
         return dict(self._run(_OLDEST_OFFERS))
@@ -207,7 +216,13 @@ class SqlStore(Store):
         return math.inf if due is None else float(due)
 
     def load(self, row: InstanceRow, resolver: Resolver) -> State:
-        return self._journal.load(row, resolver)
+        state = self._journal.load(row, resolver)
+        self.is_full = self._journal.bytes_in_use > BYTES_IN_A_COMMIT
+        return state
+
+    def unload(self) -> None:
+        self._journal.trim()
+        self.is_full = False
 
     def stage(
         self, before: InstanceRow, after: InstanceRow, state: State, history: bytes | None

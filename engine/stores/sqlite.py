@@ -1,12 +1,11 @@
 """SQLite: one file, in WAL mode, with each commit synced. Writers take turns, whole."""
 
-import fcntl
 import math
 import os
 import sqlite3
-import threading
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 from time import monotonic
 from typing import Any, ClassVar
 
@@ -14,8 +13,9 @@ import msgspec
 
 from unstuck.engine.stores.base import R
 from unstuck.engine.stores.errors import ConflictError, StoreError, UnavailableError
-from unstuck.engine.stores.rows import InstanceRow
-from unstuck.engine.stores.sql import SqlStore, deletion, insertion
+from unstuck.engine.stores.rows import InstanceRow, ThrottleRow
+from unstuck.engine.stores.sql import PAUSED, SqlStore, deletion, insertion
+from unstuck.engine.stores.sqlite_files import Files, create_private
 
 # SQLite's own waits grow to 100 ms, in which a busy worker would always get in first. So it waits
 # only briefly, and the runtime tries again.
@@ -27,7 +27,7 @@ _SETTINGS = (
     "secure_delete = ON",  # what is purged is overwritten
     "cache_size = -32000",
 )
-_creating = threading.Lock()
+_never_closed: list[object] = []  # a parent's connections, of a fork in mid-transaction
 _FAILURES: dict[int, tuple[type[StoreError], str]] = {
     sqlite3.SQLITE_BUSY: (ConflictError, "is locked by another process"),
     sqlite3.SQLITE_PROTOCOL: (ConflictError, "is locked by another process"),
@@ -45,43 +45,42 @@ class SqliteStore(SqlStore):
     LOCK = LOCK_OR_SKIP = ""
     IN_LIST = "IN (SELECT value FROM json_each(?))"
     POSITION = "instr"
+    has_one_writer = True
 
     def __init__(self, path: str, create: bool) -> None:
         super().__init__()
         self.name, self._path = path, os.path.realpath(path)
-        self._log_path = f"{self._path}-wal"
-        self._held_log: int | None = None
+        self._files: Files | None = None  # while it is connected
+        self._is_writing = False
         self._scrub_at = math.inf  # by the monotonic clock
+        # As of the last commit by another connection that we know of.
+        self._data_version: object = None
+        self._schema_version: object = None
         if create:
-            _create_private(path)
+            create_private(path)
         try:
             self._inode = os.stat(self._path).st_ino
-            self._connection = sqlite3.connect(
-                self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
         except OSError:
             raise StoreError(f"there is no database at {path}") from None
-        except sqlite3.Error as error:
-            raise self._failure(error) from None
+        self._connection = self._connect()
 
     def prepare(self, create: bool) -> None:
         """Nothing is written until the file is known to be ours, or empty."""
         is_ours = self._is_ours()
         if not is_ours and not create:
             raise StoreError(f"{self.name} is empty: nothing has been deployed to it")
-        for setting in _SETTINGS:
-            self._run(f"PRAGMA {setting}")
+        self._set_up()
         if not is_ours:
-            self._begin(write=True)
+            self._begin_alone()
             if not self._is_ours():
                 self._create_tables()
             self.commit()
 
     def commit(self) -> None:
         super().commit()
-        if self._held_log is not None and self._scrub_at <= monotonic():
+        if self._is_writing and self._scrub_at <= monotonic():
             self._scrub_log()
-        self._let_go_of_log()
+        self._stop_writing()
 
     def remove(self, kind: type[R], keys: Sequence[tuple[Any, ...]]) -> None:
         self._run_many(deletion(kind), keys)
@@ -91,27 +90,96 @@ class SqliteStore(SqlStore):
         self._scrub_at = -math.inf
 
     def close(self) -> None:
-        if self._scrub_at < math.inf:
-            with suppress(StoreError):
-                self._hold_log()
-                self._scrub_log()
-        self._let_go_of_log()
+        files, self._files = self._files, None
+        if files is not None:
+            if self._scrub_at < math.inf:
+                with suppress(StoreError):
+                    files.check()
+                    files.lock_log()
+                    self._scrub_log()
+            files.unlock_log()
+            files.let_go()
         self._connection.close()
+
+    def before_fork(self) -> None:
+        """In a child, SQLite would count on its parent's locks, even for a new connection."""
+        self.close()
+
+    def in_forked_child(self) -> None:
+        if self._files is not None:
+            self._files.let_go.detach()
+            _never_closed.append((self._connection, self._files))
+
+    def backup(self, path: str) -> None:
+        if os.path.lexists(path):
+            raise StoreError(f"{path} exists already: a backup goes to a new file")
+        partial = f"{path}.{os.urandom(4).hex()}.partial"
+        create_private(partial)
+        try:
+            with closing(self._connect()) as source, closing(sqlite3.connect(partial)) as copy:
+                source.backup(copy)
+            os.rename(partial, path)
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(f"{self.name} cannot be copied to {path}: {error}") from None
+        finally:
+            Path(partial).unlink(missing_ok=True)
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            address = f"{Path(self._path).as_uri()}?mode=rw"
+            return sqlite3.connect(
+                address, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            )
+        except sqlite3.Error as error:
+            raise self._failure(error) from None
+
+    def _set_up(self) -> Files:
+        for setting in _SETTINGS:
+            self._run(f"PRAGMA {setting}")
+        self._run("PRAGMA schema_version")  # A read opens the log.
+        self._files, self._data_version = Files(self.name, self._path, self._inode), None
+        return self._files
 
     def _begin(self, write: bool) -> object:
         """SQLite's backup API changes the schema's version in the file that it restores."""
-        self._run("BEGIN IMMEDIATE" if write else "BEGIN")
         if write:
-            self._hold_log()
-        return self._run("PRAGMA schema_version")
+            self._begin_alone()
+        else:
+            self._connected().check()
+            self._run("BEGIN")
+        if (version := self._run("PRAGMA data_version")) != self._data_version:
+            self._schema_version = self._run("PRAGMA schema_version")
+            self.paused = {name for (name,) in self._run(PAUSED)}
+            self._data_version = version
+        return self._schema_version
 
     def _begin_alone(self) -> None:
-        self._begin(write=True)
+        files = self._connected()
+        files.check()
+        self._run("BEGIN IMMEDIATE")
+        self._is_writing = True
+        files.lock_log()
+
+    def _connected(self) -> Files:
+        if self._files is not None:
+            return self._files
+        self._connection.close()
+        self._connection = self._connect()
+        return self._set_up()
 
     def _commit(self) -> None:
         self._run("COMMIT")
+        if self._is_writing:
+            self._connected().check()
+
+    def _stop_writing(self) -> None:
+        if self._is_writing:
+            self._is_writing = False
+            self._connected().unlock_log()
 
     def _add(self, kind: type[R], rows: Sequence[R], on_conflict: str) -> None:
+        if kind is ThrottleRow:
+            self._data_version = None  # Our own commits do not change it.
         self._run_many(insertion(kind) + on_conflict, rows)
 
     def _revise(self, rows: Sequence[InstanceRow]) -> None:
@@ -126,32 +194,6 @@ class SqliteStore(SqlStore):
             ((is_in_use, _, _),) = self._run("PRAGMA wal_checkpoint(TRUNCATE)")
             if not is_in_use:
                 self._scrub_at = math.inf
-
-    def _hold_log(self) -> None:
-        """Keep other writers out until the checkpoint that may follow our commit is over.
-
-        SQLite lets them in sooner, and before 3.51.3 a commit that meets a checkpoint can corrupt
-        the file. It takes no locks on the log itself, so this one disturbs none of its own.
-        """
-        try:
-            # SQLite would go on writing to a file that has lost its name, and all that is lost.
-            if os.stat(self._path).st_ino != self._inode:
-                raise FileNotFoundError
-            self._held_log = os.open(self._log_path, os.O_RDONLY)
-            fcntl.flock(self._held_log, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except FileNotFoundError:
-            raise StoreError(f"{self.name} was removed or replaced while it was open") from None
-        except BlockingIOError:
-            raise ConflictError(f"{self.name} is locked by another process") from None
-        except OSError as error:
-            raise UnavailableError(f"{self._log_path} cannot be locked: {error.strerror}") from None
-
-    def _let_go_of_log(self) -> None:
-        if self._held_log is not None:
-            # A process forked meanwhile shares the descriptor, so closing would not unlock it.
-            fcntl.flock(self._held_log, fcntl.LOCK_UN)
-            os.close(self._held_log)
-            self._held_log = None
 
     def _is_ours(self) -> bool:
         names = self._run("SELECT name FROM sqlite_master")
@@ -180,23 +222,9 @@ class SqliteStore(SqlStore):
     def _abort(self) -> None:
         with suppress(sqlite3.Error):
             self._connection.rollback()
-        self._let_go_of_log()
+        self._stop_writing()
 
     def _failure(self, error: sqlite3.Error) -> StoreError:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         kind, problem = _FAILURES.get(primary_code, (StoreError, f"failed: {error}"))
         return kind(f"{self.name} {problem}")
-
-
-def _create_private(path: str) -> None:
-    """SQLite gives its `-wal` and `-shm` files the permissions of this one.
-
-    Closing a file drops this process's locks on it, so no other thread may have opened it yet.
-    """
-    try:
-        with _creating:
-            os.close(os.open(os.path.realpath(path), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except FileExistsError:
-        pass
-    except OSError as error:
-        raise StoreError(f"{path} cannot be created: {error.strerror}") from None

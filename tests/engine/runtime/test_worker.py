@@ -12,7 +12,7 @@ import pytest
 
 from support.runtime import begun, engine_on, eventually, failing, one_job, running, tasks
 from unstuck.engine import Breaker, Engine, ManualClock, Policy, core
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.policies import Rules
 from unstuck.models.builder import for_each
 
 
@@ -219,17 +219,16 @@ def test_work_that_was_cancelled_while_it_waited_its_turn_is_not_begun():
 
 def test_a_handler_that_ends_as_it_is_timed_out_costs_the_next_work_nothing(monkeypatch):
     late, next_began, watch_is_past = (threading.Event() for _ in range(3))
-    timeout = Assignment.timeout.fget
 
-    def overdue_once_the_lane_has_moved_on(assignment):
-        if assignment.job.node == "a":
+    def overdue_once_the_thread_has_moved_on(rules):
+        if rules.node.id == "a":
             late.set()
             assert next_began.wait(20)
             return 0
         watch_is_past.set()
-        return timeout(assignment)
+        return 300
 
-    monkeypatch.setattr(Assignment, "timeout", property(overdue_once_the_lane_has_moved_on))
+    monkeypatch.setattr(Rules, "timeout", property(overdue_once_the_thread_has_moved_on))
     with engine_on(":memory:", tasks("a", "b")) as engine:
         engine.task("a")(lambda job: {"a": late.wait(20)})
         engine.task("b")(lambda job: next_began.set() or {"b": watch_is_past.wait(5)})

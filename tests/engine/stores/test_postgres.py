@@ -1,11 +1,17 @@
+import os
+import shutil
+import subprocess
 import threading
 import time
+from itertools import pairwise
+from pathlib import Path
 
 import psycopg
 import pytest
 
 from support.runtime import begun, engine_on, eventually, running, tasks
-from unstuck.engine import Engine, Policy, UnavailableError
+from unstuck.engine import Engine, Policy, StoreError, UnavailableError
+from unstuck.engine.runtime import dispatch, worker
 from unstuck.engine.stores import session
 from unstuck.engine.stores.rows import ThrottleRow
 from unstuck.models.expressions import script
@@ -25,7 +31,8 @@ def test_a_frozen_worker_soon_lets_go_of_a_limited_type(impatient):
 
         def freeze(transaction):
             transaction.store.put(ThrottleRow, [ThrottleRow("a"), ThrottleRow("b")])
-            with transaction.store._session._beating:
+            transaction.store.select(ThrottleRow)
+            with transaction.store._session._in_use:
                 other.run_until_idle()
 
         with pytest.raises(UnavailableError, match="lost"):
@@ -44,6 +51,7 @@ def test_a_transaction_that_failed_unseen_is_not_taken_for_committed(postgres):
     with engine_on(postgres.new_database(), tasks("a")) as engine:
 
         def fail_unseen(transaction):
+            transaction.store.select(ThrottleRow)
             with pytest.raises(psycopg.Error):
                 transaction.store._session._connection.execute("SELECT 1 / 0")
 
@@ -107,3 +115,73 @@ def test_two_stores_never_have_one_name(postgres):
     with Engine.open(postgres.new_database()) as one, Engine.open(postgres.new_database()) as two:
         assert one.store_name != two.store_name
         assert one.store_name.endswith(":5432")
+
+
+def test_a_database_that_cannot_hold_all_text_is_refused(postgres):
+    address = postgres.new_database()
+    with psycopg.connect(address, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    with pytest.raises(StoreError, match="has the encoding LATIN1"):
+        Engine.open(address.replace("/postgres?", "/latin?"))
+
+
+@pytest.fixture
+def pooled(postgres):
+    """The address of a PgBouncer in transaction mode, which has one connection to the server."""
+    with psycopg.connect(postgres.new_database(), autocommit=True) as connection:
+        connection.execute("CREATE DATABASE pooled")
+        folder = Path(connection.info.host)
+    (folder / "pooler.ini").write_text(
+        f"[databases]\npooled = host={folder} port=5432 user=test\n[pgbouncer]\nauth_type = any\n"
+        f"unix_socket_dir = {folder}\npool_mode = transaction\ndefault_pool_size = 1\n"
+    )
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PgBouncer is not installed")
+    with subprocess.Popen([program, "-q", folder / "pooler.ini"], user=folder.owner()) as pooler:
+        try:
+            eventually((folder / ".s.PGSQL.6432").exists)
+            yield f"host={folder} port=6432 user=test dbname=pooled"
+        finally:
+            pooler.kill()
+
+
+def test_behind_a_pooler_nothing_outlasts_a_transaction(pooled):
+    for count in (10, 20):
+        with engine_on(pooled, tasks("a")) as engine:
+            engine.task("a")(lambda job: None)
+            for _ in range(10):
+                engine.start("p")
+                engine.run_until_idle()
+            assert engine.status().instances == {"completed": count}
+            ours = engine._unit_of_work.read(lambda it: it.store._run("SHOW lock_timeout"))
+    with psycopg.connect(pooled) as other:
+        assert (ours, other.execute("SHOW lock_timeout").fetchall()) == ([("2s",)], [("0",)])
+        assert other.execute("SELECT * FROM pg_prepared_statements").fetchall() == []
+
+
+def test_an_idle_worker_is_told_of_new_work(postgres, monkeypatch):
+    monkeypatch.setattr(worker, "_POLL_IF_TOLD", 60)
+    address = postgres.new_database()
+    with engine_on(address, tasks("a"), lease=480) as engine, engine_on(address) as client:
+        engine.task("a")(lambda job: None)
+        with running(engine):
+            for count in (1, 2, 3):
+                client.start("p")
+                eventually(lambda: client.status().instances == {"completed": count})  # noqa: B023
+                time.sleep(0.1)
+
+
+def test_a_commit_takes_two_round_trips(postgres, monkeypatch):
+    monkeypatch.setattr(dispatch, "_UPKEEP", 60)
+    monkeypatch.setattr(dispatch, "_FAIR", 60)
+    monkeypatch.setattr(worker, "_POLL", 60)
+    with engine_on(postgres.new_database(), tasks(*"abcd"), lease=480) as engine:
+        trips = []
+        for name in "abcd":
+            engine.task(name, Policy(unknown_outcome="operator"))(
+                lambda job: trips.append(engine._unit_of_work.store._session.round_trips)
+            )
+        engine.start("p")
+        engine.run_until_idle()
+        assert [after - before for before, after in pairwise(trips)] == [2, 2, 2]

@@ -235,7 +235,7 @@ def test_a_step_that_breaks_off_harms_only_its_instance(location, monkeypatch):
     def leave(step, execution):
         phases.leave(step, execution)
         if "poison" in step.state.root.variables:
-            raise MemoryError
+            raise KeyError
 
     with engine_on(location, tasks("a")) as engine:
         monkeypatch.setitem(phases.WORK, "leaving", leave)
@@ -345,6 +345,10 @@ def test_a_worker_outlives_a_restart_of_postgres(postgres):
         "postgresql://?password=a@/s3cret?host={folder}",
         "host={folder} password=s3cret",
         "mysql://ann:s3cret@/db",
+        "ann:s3cret@host/db",
+        "ann:a/s3cret@host",
+        "postgresql:/ann:s3cret@host/db",
+        "Server=host/db;Password=s3cret",
     ],
 )
 def test_a_password_is_never_shown(address, tmp_path):
