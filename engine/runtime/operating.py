@@ -10,6 +10,7 @@ import msgspec
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, split_id, storable
+from unstuck.engine.runtime.notices import NEED_A_PERSON
 from unstuck.engine.runtime.policies import Duration, PolicyError, per_second, seconds
 from unstuck.engine.runtime.queries import check_process, named, the_instance
 from unstuck.engine.runtime.records import BulkResult, BulkRetry
@@ -242,7 +243,8 @@ class Acts:
     ) -> int:
         """Delete the instances that ended that long ago, and count them.
 
-        Those that have dead letters are kept, unless `dead_letters` is true.
+        Those that have dead letters are kept, unless `dead_letters` is true. So are those with a
+        notice that needs a person.
         """
         before = self._unit_of_work.clock.now() - seconds(older_than)
         where = [*named(process=process), ("ended_at", "<=", before)]
@@ -254,7 +256,9 @@ class Acts:
             if not (last or process or dry_run):
                 expired: Where = [("kind", "=", "expired_message"), ("noted_at", "<=", before)]
                 transaction.store.remove_where(NoticeRow, expired)
-            page: Where = [*where, ("id", ">", last)]
+            theirs = transaction.store.select(NoticeRow, [("instance", "set", True)])
+            noticed = {row.instance for row in theirs if row.kind in NEED_A_PERSON}
+            page: Where = [*where, ("id", ">", last), ("id", "not in", noticed)]
             rows = transaction.store.select(InstanceRow, page, ("id",), _PURGED_AT_ONCE)
             instances = [row.id for row in rows]
             if instances and not dry_run:

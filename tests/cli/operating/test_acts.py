@@ -166,6 +166,23 @@ def test_many_are_given_up_and_cancelled_by_filter(shop):
     assert [each.action for each in shop.engine.audit()][-2:] == ["give_up", "cancel"]
 
 
+def test_migrate_says_what_would_move_and_why_the_rest_cannot(shop):
+    def model(second):
+        return ProcessBuilder("claim").start().user_task("check").user_task(second).end().build()
+
+    shop.engine.deploy(model("pay"))
+    _, late = (shop.engine.start("claim", key=key) for key in ("early", "late"))
+    shop.run("complete", "late")
+    shop.engine.deploy(model("transfer"))
+    shop.engine.start("claim", key="new")
+    said = shop.run("migrate", "--process", "claim", "--dry-run", exits=1)
+    assert f"{late} was refused: it cannot move to version 2: pay is gone" in said
+    assert "Would move 1 of 2 instances." in said
+    assert "can move to version 2" in shop.run("migrate", "early", "--dry-run")
+    assert "Moved 1 of 2" in shop.run("migrate", "--process", "claim", "--yes", exits=1)
+    assert [each.version for each in shop.engine.instances()] == [2, 1, 2]
+
+
 def test_a_tiny_rate_is_refused_before_anything_is_retried(shop):
     shop.failed(), shop.failed()
     assert "too low" in shop.run("retry", "--all", "--yes", "--rate", f"0.{'0' * 30}1", exits=2)

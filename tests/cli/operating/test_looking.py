@@ -134,6 +134,21 @@ def test_a_page_from_a_store_is_for_its_owner_alone(shop, tmp_path):
     assert (tmp_path / "page.html").stat().st_mode & 0o777 == 0o600
 
 
+def test_history_indents_a_child_and_incidents_name_its_node(shop):
+    shop.engine.deploy(
+        ProcessBuilder("sale").start().call("pay", "order", name="Take\npay").build()
+    )
+    incident = shop.failed("S-1", process="sale")
+    assert "pay > order/charge" in shop.run("incidents", "--node", "charge")
+    assert "pay > order/charge" in shop.run("status", exits=1)
+    shop.run("resolve", "S-1", "--who", "ana")
+    said = shop.run("history", incident)
+    assert "instance key S-1" in said
+    assert re.search(r"Z  pay \(Take pay\) .* skipped by an operator", said)
+    assert re.search(r"Z    charge .* failed", said)
+    assert shop.json("history", "S-1")["entries"][-1]["detail"] == "completed"
+
+
 def test_tasks_are_listed_by_person(shop):
     model = ProcessBuilder("leave").start()
     shop.engine.deploy(

@@ -105,3 +105,19 @@ def test_an_old_file_is_deployed_again_only_as_a_rollback(shop, tmp_path):
     assert "version 1, unchanged. The latest stays 2" in shop.run("deploy", old)
     assert "version 3, deployed" in shop.run("deploy", old, "--rollback")
     assert shop.engine.diagram("p", 3) == old.read_bytes()
+
+
+def test_a_dropped_message_needs_a_person_until_it_is_dismissed(shop):
+    waiter = ProcessBuilder("waiter").start().receive("r", message("paid"))
+    shop.engine.deploy(
+        waiter.build(), ProcessBuilder("payer").start().end("e", message("paid")).build()
+    )
+    shop.engine.start_many("waiter", [{}, {}])
+    shop.engine.start("payer")
+    shop.engine.run_until_idle()
+    said = shop.run("status", exits=1)
+    assert "several instances wait for it" in said
+    assert "thrown messages that were dropped: 1" in said
+    shop.run("dismiss", "nothing", exits=1)
+    assert "Dismissed 1 notice." in shop.run("dismiss", "--all", "--yes")
+    shop.run("status")

@@ -11,7 +11,7 @@ from unstuck.engine import (
     PolicyError,
     RefusedError,
 )
-from unstuck.engine.runtime import positions
+from unstuck.engine.runtime import notices, positions
 from unstuck.models.builder import for_each, message
 
 DAY = 86_400
@@ -203,3 +203,12 @@ def test_a_start_can_tell_that_its_instance_key_was_used(location):
         with pytest.raises(AlreadyStartedError) as raised:
             engine.start("claim", key="k", exist_ok=False)
         assert raised.value.instance == first == engine.start("claim", key="k")
+
+
+def test_a_purge_keeps_an_instance_until_its_notice_is_dismissed(location):
+    with engine_on(location, begun().end().build()) as engine:
+        noticed, _ = engine.start_many("p", [{}, {}])
+        engine._unit_of_work.write(lambda it: notices.add(it, "late_result", noticed, "late"))
+        assert engine.purge(0) == 1
+        engine.dismiss(engine.notices(instance=noticed)[0].id)
+        assert engine.purge(0) == 1
