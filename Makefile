@@ -25,8 +25,8 @@ packaging: $(READY)  ## Install the last commit from a wheel and from a git URL,
 peers: $(READY)  ## Run the kit against three real engines, and write docs/engines.md again.
 	$(BIN)/python -m unstuck.adapters.peers
 
-picture: $(READY)  ## Take the README's picture of the story player again. It needs Chromium.
-	PYTHONPATH=tests $(BIN)/python -m support.picture docs/player.png
+picture: $(READY)  ## Take the pictures of the story player and the console again. It needs Chromium.
+	PYTHONPATH=tests $(BIN)/python -m support.picture docs
 
 spec: $(READY)  ## Write spec/README.md again.
 	$(BIN)/python -m unstuck.cli.contract_page > spec/README.md

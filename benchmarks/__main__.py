@@ -8,7 +8,7 @@ import signal
 import sys
 from time import perf_counter
 
-from benchmarks import calls, commands, growth, races, report, shapes
+from benchmarks import calls, commands, console, growth, races, report, shapes
 from benchmarks.peers import NotMeasuredError
 from benchmarks.places import Places
 from benchmarks.workloads import WorkNotDoneError
@@ -25,6 +25,7 @@ USUAL = {
 ON_REQUEST = {
     "calls": calls.of_the_engine,
     "commands": commands.at_two_sizes,
+    "console": console.of_its_pages,
     "shapes": shapes.at_two_sizes,
     "workers": races.as_workers_are_added,
 }

@@ -32,6 +32,10 @@ class _OnLoopback(Postgres):
         self._address = f"postgresql://test:{password}@127.0.0.1:{port}"
         self._execute(f"ALTER ROLE test PASSWORD '{password}'")
 
+    @property
+    def pid(self) -> int:
+        return int((self._data / "postmaster.pid").read_text().split()[0])
+
     def new_database(self) -> str:
         name = f"benchmark_{next(self._numbers)}"
         self._execute(f"CREATE DATABASE {name}")
@@ -52,6 +56,10 @@ class Places(ExitStack):
             return self._server.new_database()
         return MEMORY if store == "memory" else str(self.folder / f"{next(self._numbers)}.db")
 
+    @property
+    def server_pid(self) -> int:
+        return self._server.pid
+
     @cached_property
     def folder(self) -> Path:
         """Beside the checkout, since the system's own may be in memory, where a sync is free."""
@@ -59,7 +67,7 @@ class Places(ExitStack):
         return Path(self.enter_context(TemporaryDirectory(dir=ROOT / "build")))
 
     @cached_property
-    def _server(self) -> Postgres:
+    def _server(self) -> _OnLoopback:
         if (programs := binaries()) is None:
             raise NotMeasuredError("PostgreSQL's initdb is not installed")
         server = _OnLoopback(programs)

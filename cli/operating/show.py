@@ -33,9 +33,9 @@ def show(
         else:
             _show_instance(engine, name, data, as_json)
         if html:
-            from unstuck.cli.pictures.stored import show_report
+            from unstuck.cli.pictures.instance import saved_instance_page
 
-            write_report(html, show_report(engine, name, is_incident, data), private=True)
+            write_report(html, saved_instance_page(engine, name, is_incident, data), private=True)
 
 
 def _show_instance(engine: "Engine", name: str, data: bool, as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from base64 import b64encode
 from collections.abc import Mapping
@@ -23,6 +24,10 @@ from unstuck.spec.incident import UNCLOSED, UNSETTLED, WAITING
 from unstuck.spec.lifecycle import in_words
 
 _LONGEST_VALUE = 4000
+# An incident's cause begins with the way to the error. The console shows that apart.
+_WAY_TO_THE_ERROR = re.compile(
+    r"^(the (called process \S+ failed at|job \S+ failed) [^:]+: )+(?=.)"
+)
 
 
 def page(template: str, **context: object) -> bytes:
@@ -71,6 +76,7 @@ def _templates() -> Environment:
         keywords=keywords.keywords,
         number="{:,}".format,
         age=_age,
+        error_alone=lambda cause: _WAY_TO_THE_ERROR.sub("", cause),
         utc=lambda at, layout: time.strftime(layout, time.gmtime(at)),
         duration=duration,
         ordinals=ordinals_of,

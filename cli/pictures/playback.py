@@ -45,7 +45,6 @@ class Frame:
     edges: frozenset[Edge] = frozenset()
     entered: frozenset[Place] = frozenset()
     clauses: tuple[str, ...] = ()
-    detail: str = ""
 
     @property
     def states(self) -> set[tuple[str, str]]:

@@ -29,6 +29,7 @@ def python(*arguments):
         ("start-up", "unstuck incidents"),
         ("shapes", "sub processes in parallel"),
         ("calls", "purge()"),
+        ("console", "PostgreSQL, audit"),
     ],
 )
 def test_the_work_is_done(row, last_figure):

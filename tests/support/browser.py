@@ -26,3 +26,11 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For a module and no longer: Playwright keeps an event loop running while it is open."""
+    need_chromium()
+    with chromium() as browser:
+        yield browser

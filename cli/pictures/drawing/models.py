@@ -17,10 +17,12 @@ MOST_NODES_TO_PLACE = 500
 def diagrams_of(processes: Sequence[Process], documents: Iterable[bytes] = ()) -> list[Diagram]:
     """A process that is too large to be placed has a diagram with a title and no shapes."""
     diagrams: list[Diagram] = []
+    drawn: set[Place | None] = set()
     for document in documents:
+        done = {place[0] for place in drawn if place}
         with suppress(ModelError):  # It may have been saved over while a long check ran.
-            diagrams += diagrams_in(document, processes)
-    drawn = {shape.place for diagram in diagrams for shape in diagram.shapes}
+            diagrams += diagrams_in(document, [it for it in processes if it.id not in done])
+        drawn = {shape.place for diagram in diagrams for shape in diagram.shapes}
     for process in processes:
         for scope in _incomplete(process, None, drawn):
             diagrams.append(_placed(process, scope))

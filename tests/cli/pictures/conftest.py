@@ -1,20 +1,12 @@
 import pytest
 from typer.testing import CliRunner
 
-from support.browser import chromium, need_chromium
+from support.browser import browser  # noqa: F401
 from unstuck.cli.main import app
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """For a module and no longer: Playwright keeps an event loop running while it is open."""
-    need_chromium()
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
-def visit(browser):
+def visit(browser):  # noqa: F811
     """Opens a file. The test fails if a page logs an error, opens a dialog or asks for anything."""
     complaints, pages = [], []
 

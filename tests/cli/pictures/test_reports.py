@@ -169,7 +169,7 @@ def stuck(tmp_path, monkeypatch):
             if job.variables["item"] == "second-secret":
                 raise ConnectionError("the bank is down")
 
-        instance = engine.start("main", {"items": ["first-secret", "second-secret"]})
+        instance = engine.start("main", {"items": ["first-secret", "second-secret"]}, key="A-7")
         engine.run_until_idle()
         (incident,) = engine.incidents()
         engine.retry(incident.id, {"card": "third-secret"}, who="ada", why="the bank is back")
@@ -178,24 +178,28 @@ def stuck(tmp_path, monkeypatch):
     return location, instance, incident.id
 
 
-def test_show_tells_the_incident_and_leaves_variables_out(run, stuck, report, visit):
+def test_show_saves_the_instances_page_with_the_error_first(run, stuck, report, visit):
     location, instance, incident = stuck
     for name in (instance, incident):
         run("show", name, "--db", location, "--html", report)
         assert "-secret" not in report.read_text()
     page = visit(report)
     assert_only_text(page)
-    told = page.locator(".steps button span:last-child").all_text_contents()
-    assert [each.split()[0] for each in told] == ["The", "Attempt", "ada", "The", "Attempt", "Now."]
-    assert page.locator(".mark:visible .cell title").all_text_contents() == [
+    assert page.locator("form, a:not(.skip)").count() == 0
+    assert page.locator("h1").inner_text().startswith("A-7")
+    expect(page.get_by_text("ConnectionError: the bank is down").first).to_be_in_viewport()
+    expect(page.get_by_text(incident)).to_be_in_viewport()
+    assert "the bank is back" in page.locator(".history").inner_text()
+    assert page.locator(".mark .cell title").all_text_contents() == [
         "Ordinal 0: completed",
         "Ordinal 1: incident",
     ]
-    page.keyboard.press("ArrowLeft")
-    assert "ConnectionError" in page.locator(".detail:visible").inner_text()
 
+    run("cancel", instance, "--db", location, "--who", "grace", "--why", "a duplicate")
     run("show", incident, "--db", location, "--html", report, "--data")
-    assert "first-secret" in html.parse(report).getroot().text_content()
+    text = html.parse(report).getroot().text_content()
+    assert "first-secret" in text
+    assert "by grace: a duplicate" in text
 
 
 def test_a_large_model_with_many_hazards_has_them_all_and_the_first_stories(run, model, report):
