@@ -55,7 +55,7 @@ if __name__ == "__main__":
         sys.exit(MISSING)
     docs = Path(sys.argv[1])
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1720, "height": 1000}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": 1720, "height": 1100}, device_scale_factor=1.25)
         page.set_content(order_run().decode())
         page.locator(f".steps [data-go='{STEP}']").click()
         player, chart = (
