@@ -23,6 +23,7 @@ from unstuck.cli.play.command import play
 from unstuck.cli.replay import replay
 from unstuck.cli.site import site
 from unstuck.cli.verify import verify
+from unstuck.cli.web.command import console
 
 app = typer.Typer(
     cls=Commands,
@@ -53,7 +54,14 @@ _section(
     running.complete,
 )
 _section(
-    "See what is stuck", status, listing.incidents, listing.instances, show, history, listing.audit
+    "See what is stuck",
+    status,
+    console,
+    listing.incidents,
+    listing.instances,
+    show,
+    history,
+    listing.audit,
 )
 _section("Act on it", acts.retry, acts.resolve, acts.give_up, acts.cancel, acts.migrate)
 _section(
