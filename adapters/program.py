@@ -24,9 +24,10 @@ from unstuck.models.observation import Greeting, Loaded, Observation
 
 MAX_ANSWER_BYTES = 8 * 2**20
 _GRACE = 3.0  # seconds to clean up after its input ends, and again after SIGTERM
-_TAIL_BYTES, _TAIL_LINES = 4096, 20
+_KEPT_BYTES, _KEPT_LINES = 4096, 10  # of standard error, at its head and again at its tail
 _CHUNK = 2**16
 _POLL = 0.05
+_LAST_READS = 16
 
 T = TypeVar("T")
 
@@ -38,7 +39,8 @@ class ProgramAdapter:
 
     def __init__(self, command: Sequence[str], timeout: float = DEFAULT_TIMEOUT) -> None:
         self._command, self._timeout = command, timeout
-        self._output, self._errors = bytearray(), b""
+        self._output, self._head, self._tail = bytearray(), b"", b""
+        self._dropped = False
         self._descendants: set[psutil.Process] = set()
         self._started, self._sound = False, True
 
@@ -96,6 +98,7 @@ class ProgramAdapter:
             with _uninterrupted():
                 self._start()
         op = OP_NAMES[type(request)]
+        self._head, self._tail, self._dropped = b"", b"", False
         line = self._exchange(codecs.dumps(request) + b"\n", op, timeout)
         try:
             data = codecs.loads(line)
@@ -162,7 +165,7 @@ class ProgramAdapter:
             if not (chunk := os.read(stream.fileno(), _CHUNK)):
                 self._stop_watching(stream)
             elif stream is self._stderr:
-                self._errors = (self._errors + chunk)[-_TAIL_BYTES:]
+                self._keep_errors(chunk)
             elif len(self._output) <= MAX_ANSWER_BYTES:
                 self._output += chunk
         return ready
@@ -186,10 +189,22 @@ class ProgramAdapter:
 
     def _fault(self, problem: str, kind: type[AdapterError] = AdapterError) -> AdapterError:
         self._sound = False
-        self._read(0)
-        tail = self._errors.decode(errors="replace").strip().splitlines()[-_TAIL_LINES:]
-        heading = ["The end of its standard error:"] if tail else []
-        return kind("\n".join([f"the adapter {problem}", *heading, *(f"| {t}" for t in tail)]))
+        for _ in range(_LAST_READS):
+            if self._stderr not in self._read(0):
+                break
+        between = b"\n" * self._dropped
+        lines = (self._head + between + self._tail).decode(errors="replace").strip().splitlines()
+        if self._dropped or len(lines) > 2 * _KEPT_LINES:
+            half = min(_KEPT_LINES, (len(lines) + 1) // 2)
+            lines[half:] = ["...", *lines[half:][-_KEPT_LINES:]]
+        heading = ["Its standard error since that request:"] if lines else []
+        return kind("\n".join([f"the adapter {problem}", *heading, *(f"| {t}" for t in lines)]))
+
+    def _keep_errors(self, chunk: bytes) -> None:
+        """A panic names its cause first, and a Python traceback last."""
+        room = _KEPT_BYTES - len(self._head)
+        self._head, tail = self._head + chunk[:room], self._tail + chunk[room:]
+        self._tail, self._dropped = tail[-_KEPT_BYTES:], self._dropped or len(tail) > _KEPT_BYTES
 
     def _note_descendants(self) -> None:
         """One that has left the process group is known only by its descent."""

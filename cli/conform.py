@@ -22,7 +22,7 @@ class Level(StrEnum):
 
 
 LevelOption = Annotated[
-    Level, typer.Option(help="With `chosen`, a difference from our rulings fails too.")
+    Level, typer.Option(help="With `bpmn`, plain BPMN binds too. With `chosen`, so do our rulings.")
 ]
 
 
@@ -40,7 +40,15 @@ def conform(
         int | None,
         typer.Option(metavar="N", min=0, help="The random search's length. 0 leaves it out."),
     ] = None,
-    scenarios: Annotated[bool, typer.Option(help="Play the scenarios before the search.")] = True,
+    table: Annotated[
+        bool | None, typer.Option(help="Play the coverage table. By default, unless --runs is 0.")
+    ] = None,
+    scenarios: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Play your own scenarios too.")
+    ] = None,
+    no_scenarios: Annotated[
+        bool, typer.Option("--no-scenarios", help="Play no scenario. Then no clause can pass.")
+    ] = False,
     time_budget: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Stop after this long.")
     ] = None,
@@ -56,6 +64,9 @@ def conform(
         Path, typer.Option(metavar="DIR", help="Where failures are saved as scenarios.")
     ] = Path("unstuck-failures"),
     json_: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="List every clause, and tell every story.")
+    ] = False,
     junit: Annotated[
         Path | None, output_option("--junit", ".xml", help="Write a JUnit XML report too.")
     ] = None,
@@ -63,20 +74,24 @@ def conform(
 ) -> None:
     """Judge an engine against the contract, clause by clause.
 
-    Exit 0: it conforms. Exit 1: it does not. Exit 2: misuse, or nothing was proved.
+    Exit 0: it conforms. Exit 1: it does not. Exit 2: misuse, or too little was checked.
     """
-    from unstuck.adapters.reference import ReferenceAdapter
     from unstuck.cli.verdicts.data import as_json
     from unstuck.cli.verdicts.junit import as_junit
     from unstuck.cli.verdicts.terminal import print_verdicts
     from unstuck.invariants import kit
+    from unstuck.invariants.adapter import open_reference
     from unstuck.invariants.kit.options import DEFAULT_RUNS
+    from unstuck.models.process import ModelError
+    from unstuck.models.scenario import read_scenarios
 
     open_adapter = target.target(command, engine, url, timeout)
     if time_budget is not None and not time_budget > 0:
         misuse("--time-budget must be above 0")
     if baseline and write_baseline:
         misuse("give --baseline or --write-baseline, not both")
+    if scenarios and no_scenarios:
+        misuse("give --scenarios or --no-scenarios, not both")
     if failures.is_file():
         misuse(f"--failures takes a folder, and {failures} is a file")
     if write_baseline:
@@ -88,20 +103,24 @@ def conform(
             write_baseline if write_baseline and write_baseline.exists() else None
         )
         known = kit.Baseline.read(earlier) if earlier else None
-    except ValueError as error:
+        own = tuple(each for folder in scenarios or () for each in read_scenarios(folder))
+    except (ValueError, ModelError) as error:
         misuse(error)
 
+    runs = DEFAULT_RUNS if runs is None else runs
     with target.cleaning_up(), progress_bar() as on_progress:
         options = kit.Options(
             level=level.value,
             clauses=clauses,
-            scenarios=scenarios,
+            scenarios=not no_scenarios,
+            own_scenarios=own,
             seed=seed,
-            runs=DEFAULT_RUNS if runs is None else runs,
+            runs=runs,
+            table=runs > 0 if table is None else table,
             seconds=time_budget or math.inf,
             timeout=timeout,
             baseline=known,
-            reference=ReferenceAdapter,
+            reference=open_reference if command or engine else None,
             on_progress=on_progress,
         )
         verdicts = kit.conform(open_adapter, options)
@@ -116,7 +135,7 @@ def conform(
         if json_:
             typer.echo(as_json(verdicts, files))
         else:
-            print_verdicts(verdicts, files, target.arguments(command, engine, url))
+            print_verdicts(verdicts, files, target.arguments(command, engine, url), verbose)
     if junit:
         write_report(junit, as_junit(verdicts))
     if html:

@@ -25,8 +25,8 @@ def verify(
     from unstuck.spec.clauses import CLAUSES
 
     try:
-        with trace.open("rb") as lines:
-            verified = traces.verify(lines)
+        with trace.open("rb") as file:
+            verified = traces.verify(file)
     except OSError as error:
         misuse(f"{trace}: cannot be read: {error.strerror}")
     except traces.TraceError as error:

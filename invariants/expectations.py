@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from attrs import define, evolve, field
 
+from unstuck.invariants.fields import only_declared
 from unstuck.models.capabilities import FIELDS
 from unstuck.models.codecs import to_data
 from unstuck.models.observation import Observation
@@ -68,15 +69,41 @@ class Matcher:
     labels: Labels
     hidden: set[str] = field(factory=set)
 
-    def mismatch(
+    def differences(
+        self, expectation: Expectation, now: Observation, before: Observation | None
+    ) -> list[tuple[str | None, Any, Any]]:
+        """Each optional field that differs, with what was expected and what was seen.
+
+        If they differ even with no optional field, there is just that, and its field is None.
+        """
+
+        def showing(fields: frozenset[str]) -> tuple[Any, Any] | None:
+            earlier = before and only_declared(before, fields)
+            matcher = Matcher(fields, dict(self.labels))
+            return matcher._mismatch(expectation, only_declared(now, fields), earlier)
+
+        if not self._mismatch(expectation, now, before):
+            return []
+        agreeing = frozenset[str]()
+        if bare := showing(agreeing):
+            return [(None, *bare)]
+        found: list[tuple[str | None, Any, Any]] = []
+        for name in filter(self.fields.__contains__, FIELDS):
+            if differs := showing(agreeing | {name}):
+                found.append((name, *differs))
+            else:
+                agreeing |= {name}
+        return found
+
+    def _mismatch(
         self, expectation: Expectation, now: Observation, before: Observation | None
     ) -> tuple[Any, Any] | None:
         """What was expected and what was seen, if they differ. Otherwise new labels are bound."""
         part, pattern = expectation.part, thaw(expectation.pattern)
         if part == "refused":
-            return (
-                None if pattern in (EITHER, now.rejected is not None) else (pattern, now.rejected)
-            )
+            if pattern in (EITHER, now.rejected is not None):
+                return None
+            return ("refused", "accepted") if pattern else ("accepted", f"refused: {now.rejected}")
         if part == "unchanged":
             return self._change(pattern, now, before or now)
         if not self._shows(part):
@@ -92,7 +119,9 @@ class Matcher:
             ways = _match(pattern, seen, part, kind, self.labels)
         labels = next(ways, None)
         if labels is None:
-            return pattern, _relevant(seen, pattern)
+            return _without_ids(pattern, self.labels, part), _without_ids(
+                _relevant(seen, pattern, part), self.labels, part
+            )
         # With fields left out, a pattern may fit something other than what its labels meant.
         if pattern == thaw(expectation.pattern):
             self.labels.update(labels)
@@ -124,7 +153,8 @@ class Matcher:
         gone = [state in INCIDENT.final or (state is None and some_left) for state in states]
         if not any(gone) or self._shows("incident.closed"):
             return patterns
-        return [*(each for each, left in zip(patterns, gone, strict=True) if not left), OTHERS]
+        kept = [each for each, left in zip(patterns, gone, strict=True) if not left]
+        return [*kept, OTHERS] if None in states and some_left else kept
 
     def _change(self, parts: Any, now: Observation, before: Observation) -> tuple[Any, Any] | None:
         # `true` asks for whatever can be seen, so nothing that it asks for is hidden.
@@ -249,14 +279,32 @@ def _among(patterns: list[Any], seen: list[Any], labels: Labels) -> Iterator[Lab
             yield from _among(patterns[:at] + patterns[at + 1 :], seen[1:], bound)
 
 
-def _relevant(seen: Any, pattern: Any) -> Any:
-    """What was seen, cut down to the fields that the pattern speaks of."""
-    if not (isinstance(seen, list) and isinstance(pattern, list)):
+def _relevant(seen: Any, pattern: Any, key: str = "") -> Any:
+    """What was seen, cut down to the fields and the variables that the pattern speaks of."""
+    if isinstance(seen, list) and isinstance(pattern, list):
+        records = [each for each in pattern if isinstance(each, dict)]
+        merged = {name: value for each in records for name, value in each.items()}
+        return [_relevant(each, merged) for each in seen]
+    if not (isinstance(seen, dict) and isinstance(pattern, dict)):
         return seen
-    keys = {"node", "state", "action"}.union(*(each for each in pattern if isinstance(each, dict)))
-    return [
-        {key: value for key, value in each.items() if key in keys}
-        if isinstance(each, dict)
-        else each
-        for each in seen
-    ]
+    if key in _VARIABLES:
+        return {name: seen.get(name, MISSING) for name in pattern}
+    return {
+        name: _relevant(value, pattern.get(name), name)
+        for name, value in seen.items()
+        if name in pattern or name in ("node", "state", "action")
+    }
+
+
+def _without_ids(value: Any, labels: Labels, key: str = "") -> Any:
+    """Neither a label nor an engine's id means anything to a reader, but whether it is new does."""
+    if isinstance(value, dict) and key not in _VARIABLES:
+        return {name: _without_ids(each, labels, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_ids(each, labels, key) for each in value]
+    if key not in ID_KEYS or value in (None, PRESENT):
+        return value
+    known = [at for at, (label, (_, id)) in enumerate(labels.items()) if value in (label, id)]
+    if not known:
+        return "a new one"
+    return "the earlier one" if len(labels) == 1 else f"the earlier one numbered {known[0] + 1}"

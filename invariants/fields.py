@@ -37,7 +37,7 @@ def _hiding(fields: frozenset[str]) -> Callable[[Observation], Observation]:
             whole[name] = None
 
     def hide(seen: Observation) -> Observation:
-        parts = {
+        parts: dict[str, Any] = {
             part: tuple(evolve(each, **blanks) for each in getattr(seen, part))
             for part, blanks in within.items()
             if getattr(seen, part) is not None
@@ -45,6 +45,8 @@ def _hiding(fields: frozenset[str]) -> Callable[[Observation], Observation]:
         if "incident.closed" in hidden:
             unclosed = (each for each in parts["incidents"] if each.state not in INCIDENT.final)
             parts["incidents"] = tuple(unclosed)
+            listed = {each.id for each in parts["incidents"]}
+            parts["matches"] = seen.matches and tuple(id for id in seen.matches if id in listed)
         if "token.live" in hidden and "tokens" in parts:
             parts["tokens"] = tuple(map(_without_live, parts["tokens"]))
         return evolve(seen, **parts | whole)

@@ -1,30 +1,33 @@
 """Playing a scenario against an engine, and blaming the right clause when it goes wrong.
 
-An engine that differs only on a chosen clause must never fail a required one. So within a step the
-chosen clauses are judged first, and the first mismatch ends the scenario.
+One difference should hide no other, so the play goes on after a mismatch in an optional field or
+in a ruling. But an engine that differs only on a ruling must never fail a required clause. So
+rulings are judged first within a step, and a mismatch after one of them is blamed on nothing.
 """
 
-import json
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 from attrs import define, evolve, field, frozen
 
 from unstuck.invariants.adapter import Adapter
+from unstuck.invariants.contrast import contrast
 from unstuck.invariants.expectations import Matcher, field_showing
+from unstuck.invariants.fields import only_declared
 from unstuck.models import commands
 from unstuck.models.bpmn import write_bpmn
 from unstuck.models.commands import Command, Load
 from unstuck.models.elements import Task
 from unstuck.models.observation import Greeting, Loaded, Observation, WorkView
 from unstuck.models.policies import NO_RETRY
+from unstuck.models.process import Process
 from unstuck.models.scenario import Expectation, Move, Names, Scenario, Step, UnresolvedError
 from unstuck.models.scenario.patterns import OTHERS
 from unstuck.models.scenario.selectors import target_of
 from unstuck.models.values import freeze
 from unstuck.spec.clauses import CLAUSES
 
-Outcome: TypeAlias = Literal["passed", "failed", "not_supported", "inconclusive"]
+Ending: TypeAlias = Literal["passed", "failed", "not_supported", "inconclusive"]
 Answered: TypeAlias = tuple[Load, Loaded] | tuple[Command, Observation]
 
 # The clause that governs each command's ordinary effect. Any other's is TOKEN-9.
@@ -40,20 +43,27 @@ GOVERNS: dict[type, str] = {
     commands.Cancel: "ACT-11",
     commands.Restart: "STORE-1",
 }
+DECLINED = "a model that it declined"
+# The names of the cause classes belong to one ruling, wherever a scenario expects one.
+_CAUSE_CLASS, _CAUSE_CLASSES = "incident.cause_class", "RAISE-17"
 
 
 @frozen
-class Failure:
-    """`step` counts from 1. `expected` and `seen` are JSON's types."""
+class Mismatch:
+    """`step` counts from 1. `expected` and `seen` are JSON's types.
+
+    `field` is the optional field that differs, or None if the engine behaved differently.
+    """
 
     step: int
     clause: str
     part: str
     expected: Any
     seen: Any
+    field: str | None = None
 
     def __str__(self) -> str:
-        expected, seen = json.dumps(self.expected), json.dumps(self.seen)
+        expected, seen = contrast(self.expected, self.seen, self.part)
         return f"step {self.step}, {self.clause}, {self.part}: expected {expected}, saw {seen}"
 
 
@@ -61,37 +71,67 @@ class Failure:
 class Result:
     """`scenario` is as it was played, and `transcript` begins with the `Load` of its model.
 
-    `passed` holds those of its clauses whose every expectation was checked and met. `lacking`
-    holds capabilities and fields. A scenario whose model was refused is `inconclusive`, and so is
-    one that expects nothing, such as a saved failure: its transcript is for the invariants.
+    Of its clauses, `passed` holds those whose every expectation was checked and met, and
+    `unsupported` those that need what the engine is `lacking`: capabilities and fields. A scenario
+    that expects nothing, such as a saved failure, is `inconclusive`: it is for the invariants.
     """
 
     scenario: Scenario
-    outcome: Outcome
+    outcome: Ending
     transcript: tuple[Answered, ...] = ()
     passed: frozenset[str] = frozenset()
-    failure: Failure | None = None
+    mismatches: tuple[Mismatch, ...] = ()
     lacking: frozenset[str] = frozenset()
+    unsupported: frozenset[str] = frozenset()
+
+    @property
+    def failure(self) -> Mismatch | None:
+        return next(iter(self.mismatches), None)
 
 
 def play(scenario: Scenario, adapter: Adapter, greeting: Greeting) -> Result:
     """Play a scenario from its start. An `AdapterError` is the caller's to deal with."""
-    variant = scenario if "task.in_process" in greeting.capabilities else scenario.with_jobs()
+    variant = variant_for(scenario, greeting)
     if lacking := variant.needs - greeting.capabilities:
-        return Result(variant, "not_supported", lacking=lacking)
+        everything = frozenset(variant.clauses)
+        return Result(variant, "not_supported", lacking=lacking, unsupported=everything)
     return _Play(variant, adapter, greeting.fields).to_the_end()
+
+
+def variant_for(scenario: Scenario, greeting: Greeting) -> Scenario:
+    return scenario if "task.in_process" in greeting.capabilities else scenario.with_jobs()
 
 
 def with_bpmn(load: Load) -> Load:
     return evolve(load, bpmn=write_bpmn(load.processes) if load.processes else None)
 
 
-class _UnsupportedError(Exception):
-    """The play cannot go on without what the arguments name."""
+def is_chosen(clause: str | None) -> bool:
+    return clause in CLAUSES and CLAUSES[clause].level == "chosen"
 
 
-class _RefusedModelError(Exception):
-    pass
+def governing(command: Command, before: Observation | None, top: Process | None) -> str:
+    """The clause that says what this command does. `top` is the process that was started."""
+    if isinstance(command, commands.Restart) and not (before and before.incidents):
+        return "STORE-4"
+    if not isinstance(command, commands.Fail | commands.Throw):
+        return GOVERNS.get(type(command), "TOKEN-9")
+    work = _offered(command.work, before)
+    if work is None:
+        return "JOB-3"
+    if top is None or work.process != top.id:
+        return "CALL-1" if isinstance(command, commands.Fail) else "CALL-2"
+    if isinstance(command, commands.Throw):
+        return "RAISE-3"
+    return "RAISE-2" if getattr(top.by_id.get(work.node), "mode", None) == "job" else "RAISE-1"
+
+
+def _offered(id: str, seen: Observation | None) -> WorkView | None:
+    return next((each for each in seen.work if each.id == id), None) if seen else None
+
+
+class _StoppedError(Exception):
+    """The engine has gone another way, or the play needs what the arguments name."""
 
 
 @define
@@ -100,78 +140,105 @@ class _Play:
     adapter: Adapter
     fields: frozenset[str]
     transcript: list[Answered] = field(factory=list)
+    mismatches: list[Mismatch] = field(factory=list)
     names: Names = field(factory=Names)
+    top: Process | None = None
     latest: Observation | None = None
     # The undeclared fields that each clause's expectations asked for.
     hidden: dict[str, set[str]] = field(factory=dict)
+    # The clauses with an expectation that was not met, whether or not they were blamed.
+    unmet: set[str] = field(factory=set)
     # The chosen clause that this step relies on. A scenario about a ruling goes on relying on it.
     ruling: str | None = None
     # The clause that should have brought about what the next step selects.
     governing: str = "TOKEN-9"
 
     def to_the_end(self) -> Result:
+        clauses, steps = self.scenario.clauses, self.scenario.steps
+        needed, checked = set[str](), set[str]()
         try:
             self._load(self.scenario.load)
-            for number, step in enumerate(self.scenario.steps, start=1):
-                if failure := self._step(number, step):
-                    return self._failed(failure)
-        except _UnsupportedError as error:
-            return self._result("not_supported", lacking=frozenset(error.args))
-        except (UnresolvedError, _RefusedModelError):
-            return self._result("inconclusive")
-        expected = {each.clause for step in self.scenario.steps for each in step.expectations}
-        subject = self.scenario.clauses[0]
-        if subject not in expected:
-            return self._result("inconclusive")
-        passed = {each for each in self.scenario.clauses if not self.hidden.get(each)}
-        return self._result(
-            "passed" if subject in passed else "not_supported",
-            passed=frozenset(each for each in passed if each in expected),
-            lacking=frozenset(self.hidden.get(subject, ())),
+            for number, step in enumerate(steps, start=1):
+                self._step(number, step)
+            checked = {each.clause for step in steps for each in step.expectations if each.clause}
+        except _StoppedError as error:
+            # What a mismatch has left undone is no lack of support.
+            needed = set() if self.unmet else set(error.args)
+        unsupported = frozenset(each for each in clauses if needed or self.hidden.get(each))
+        passed = frozenset(checked.intersection(clauses) - unsupported - self.unmet)
+        lacking = needed.union(*(self.hidden.get(each, ()) for each in clauses))
+        lacking |= self._unchecked_rulings() if self.unmet else set()
+        outcome: Ending = "not_supported" if clauses[0] in unsupported else "inconclusive"
+        outcome = "failed" if self.mismatches else "passed" if clauses[0] in passed else outcome
+        mismatches, transcript = tuple(self.mismatches), tuple(self.transcript)
+        return Result(
+            self.scenario, outcome, transcript, passed, mismatches, frozenset(lacking), unsupported
         )
-
-    def _result(self, outcome: Outcome, **details: Any) -> Result:
-        return Result(self.scenario, outcome, tuple(self.transcript), **details)
-
-    def _failed(self, failure: Failure) -> Result:
-        """A required clause is not blamed after a ruling that could not be checked."""
-        unchecked = [name for each in self.hidden if is_chosen(each) for name in self.hidden[each]]
-        if unchecked and not is_chosen(failure.clause):
-            return self._result("not_supported", lacking=frozenset(unchecked))
-        return self._result("failed", failure=failure)
 
     def _load(self, load: Load) -> None:
         load = with_bpmn(load)
         loaded = self.adapter.load(load)
         self.transcript.append((load, loaded))
         if loaded.rejected is not None:
-            raise _RefusedModelError
+            raise _StoppedError(*[DECLINED] * loaded.declined)
 
-    def _step(self, number: int, step: Step) -> Failure | None:
+    def _step(self, number: int, step: Step) -> None:
         if isinstance(step.action, Load):
             self._load(step.action)
-            return None
+            return
         try:
             command = self._resolve(step.action)
         except UnresolvedError:
-            if self.scenario.invariant is not None:
-                raise  # a saved failure, and this engine has gone another way
-            return self._nothing_selected(number, step.action)
+            if self.scenario.invariant is None:  # a saved failure may go another way
+                self._blame(self._nothing_selected(number, step.action))
+            raise _StoppedError from None
         if isinstance(command, commands.Start):
             self.names = Names()
+            self.top = next((p for p in self.scenario.processes if p.id == command.process), None)
         rulings = (each.clause for each in step.expectations if is_chosen(each.clause))
         self.ruling = next(rulings, self.ruling if is_chosen(self.scenario.clauses[0]) else None)
-        self.governing = self.ruling or self._governs(command)
+        self.governing = self.ruling or governing(command, self.latest, self.top)
         expectations = self._in_order(step, command)
-        before, self.latest = self.latest, self.adapter.send(command)
+        before, self.latest = self.latest, only_declared(self.adapter.send(command), self.fields)
         self.transcript.append((command, self.latest))
         self.names.see(self.latest)
         for expectation in expectations:
-            clause = expectation.clause or self.governing
-            matcher = Matcher(self.fields, self.names.labels, self.hidden.setdefault(clause, set()))
-            if mismatch := matcher.mismatch(expectation, self.latest, before):
-                return Failure(number, clause, expectation.part, *mismatch)
-        return None
+            self._check(number, expectation, self.latest, before)
+
+    def _check(
+        self, number: int, expectation: Expectation, now: Observation, before: Observation | None
+    ) -> None:
+        clause = expectation.clause or self.governing
+        matcher = Matcher(self.fields, self.names.labels)
+        differences = matcher.differences(expectation, now, before)
+        hidden = matcher.hidden - ({_CAUSE_CLASS} if clause != _CAUSE_CLASSES else set())
+        self.hidden.setdefault(clause, set()).update(hidden)
+        for name, expected, seen in differences:
+            mismatch = Mismatch(number, clause, expectation.part, expected, seen, name)
+            if (
+                name == _CAUSE_CLASS
+                and expectation.part != "unchanged"
+                and clause != _CAUSE_CLASSES
+            ):
+                self.mismatches.append(evolve(mismatch, clause=_CAUSE_CLASSES))
+                continue
+            self._blame(mismatch)
+            on_the_way = is_chosen(expectation.clause) and clause != self.scenario.clauses[0]
+            if name is None and not on_the_way:
+                raise _StoppedError
+
+    def _blame(self, mismatch: Mismatch) -> None:
+        """After a ruling that was not met, or could not be checked, the mismatch may be its."""
+        differed = any(map(is_chosen, self.unmet - {mismatch.clause}))
+        unchecked = self._unchecked_rulings() and not is_chosen(mismatch.clause)
+        if not (differed or unchecked):
+            self.mismatches.append(mismatch)
+        self.unmet.add(mismatch.clause)
+
+    def _unchecked_rulings(self) -> set[str]:
+        return {
+            name for clause, names in self.hidden.items() if is_chosen(clause) for name in names
+        }
 
     def _in_order(self, step: Step, command: Command) -> list[Expectation]:
         """Rulings first, then the set-up, then what the contract requires."""
@@ -192,9 +259,12 @@ class _Play:
         about = (each.clause for each in step.expectations if each.clause and not self.ruling)
         clause = next(about, None) if isinstance(command, commands.Complete) else None
         yield Expectation(clause, "refused", False)
-        task = self._task(command.work) if isinstance(command, commands.Fail) else None
-        if task and (task.mode == "in_process" or task.job_policy == NO_RETRY):
-            yield Expectation(None, "unclosed", freeze([{"node": task.id}, OTHERS]))
+        work = _offered(command.work, self.latest) if isinstance(command, commands.Fail) else None
+        at_top = work and self.top and work.process == self.top.id and self.top.by_id.get(work.node)
+        if isinstance(at_top, Task) and (
+            at_top.mode == "in_process" or at_top.job_policy == NO_RETRY
+        ):
+            yield Expectation(None, "unclosed", freeze([{"node": at_top.id}, OTHERS]))
 
     def _resolve(self, move: Move) -> Command:
         keys = (
@@ -202,52 +272,17 @@ class _Play:
         )
         needed = {field_showing(f"{target_of(move.command)}.{key}") for key in keys}
         if lacking := needed - self.fields:
-            raise _UnsupportedError(*lacking)
+            raise _StoppedError(*lacking)
         label = move.selector and move.selector.label
-        if label and label not in self.names.labels and any(self.hidden.values()):
-            raise _UnsupportedError(*set().union(*self.hidden.values()))
+        if label and label not in self.names.labels and (self.unmet or any(self.hidden.values())):
+            raise _StoppedError(*set().union(*self.hidden.values()))
         return self.names.resolve(move)
 
-    def _nothing_selected(self, number: int, move: Move) -> Failure:
+    def _nothing_selected(self, number: int, move: Move) -> Mismatch:
         part, views = "work", self.latest.work if self.latest else ()
-        seen = [f"{each.process}/{each.node}" for each in views]
+        seen = [{"process": each.process, "node": each.node} for each in views]
         if target_of(move.command) == "incident":
             part, incidents = "incidents", self.latest.incidents if self.latest else ()
-            seen = [f"{each.node} {each.state}" for each in incidents]
-        return Failure(number, self.governing, part, [str(move.selector), "..."], seen)
-
-    def _governs(self, command: Command) -> str:
-        if isinstance(command, commands.Restart) and not (self.latest and self.latest.incidents):
-            return "STORE-4"
-        if not isinstance(command, commands.Fail | commands.Throw):
-            return GOVERNS.get(type(command), "TOKEN-9")
-        work = self._offered(command.work)
-        if work is None:
-            return "JOB-3"
-        if work.process != self._top:
-            return "CALL-1" if isinstance(command, commands.Fail) else "CALL-2"
-        if isinstance(command, commands.Throw):
-            return "RAISE-3"
-        task = self._task(command.work)
-        return "RAISE-2" if task and task.mode == "job" else "RAISE-1"
-
-    def _offered(self, id: str) -> WorkView | None:
-        offered = self.latest.work if self.latest else ()
-        return next((each for each in offered if each.id == id), None)
-
-    def _task(self, id: str) -> Task | None:
-        """The task of this work, if it is on offer in the top-level instance."""
-        work = self._offered(id)
-        for process in self.scenario.processes:
-            if work and work.process == process.id == self._top:
-                node = process.by_id.get(work.node)
-                return node if isinstance(node, Task) else None
-        return None
-
-    @property
-    def _top(self) -> str:
-        return next(sent.process for sent, _ in self.transcript if isinstance(sent, commands.Start))
-
-
-def is_chosen(clause: str | None) -> bool:
-    return clause in CLAUSES and CLAUSES[clause].level == "chosen"
+            seen = [{"node": each.node, "state": each.state} for each in incidents]
+        wanted = [{"node": str(move.selector)}, OTHERS]
+        return Mismatch(number, self.governing, part, wanted, seen)

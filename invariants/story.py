@@ -1,6 +1,5 @@
 """A transcript told as a short numbered story, in the model's own names."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,20 +7,21 @@ from itertools import groupby
 
 from attrs import field, frozen
 
-from unstuck.invariants.judge import Violation
+from unstuck.invariants.contrast import as_json, contrast, duration
+from unstuck.invariants.judge import INVARIANTS, Violation
 from unstuck.invariants.naming import Naming
+from unstuck.invariants.outline import outline
 from unstuck.models import commands
 from unstuck.models.commands import Command
 from unstuck.models.observation import IncidentView, Observation, TokenView, WorkView
 from unstuck.models.process import Process
-from unstuck.models.sizes import measure
-from unstuck.models.values import NO_VARIABLES, FrozenList, FrozenMap, same, type_name
+from unstuck.models.values import NO_VARIABLES, same
 from unstuck.spec.clauses import CLAUSES
 from unstuck.spec.lifecycle import in_words
 
-_LARGEST_VALUE = 1_000_000
-_LONGEST_VALUE = 160
 _MOST_CHANGES = 8
+
+__all__ = ["Story", "Told", "duration", "tell"]
 
 
 @frozen
@@ -45,20 +45,40 @@ class Story:
     transcript: tuple[tuple[object, object], ...] = field(default=(), eq=False, repr=False)
     left_out: int = 0
 
+    @property
+    def model(self) -> str:
+        """The model in one line."""
+        loads = (each.processes for each, _ in self.transcript if isinstance(each, commands.Load))
+        return outline(self.processes or next(loads, ()))
+
+    @property
+    def contrast(self) -> tuple[str, str]:
+        """What its violation expected, and what was seen, in words."""
+        violation = self.violation
+        assert violation
+        if violation.expected is not None or violation.seen is not None:
+            return contrast(violation.expected, violation.seen, violation.field)
+        stated = (each.statement for each in INVARIANTS if each.name == violation.invariant)
+        last = self.transcript[-1][1] if self.transcript else None
+        seen = _in_brief(last) if isinstance(last, Observation) else "no answer"
+        return " ".join(next(stated, "what the clause says").split()).replace("`", ""), seen
+
     def lines(self) -> Iterator[str]:
         """Plain text. A name or a value may hold any character but a line break."""
         width = len(str(self.left_out + len(self.steps)))
+        if self.violation and self.model:
+            yield f"Model: {self.model}"
         if self.left_out:
             yield f"Up to step {self.left_out}, the story is left out."
         for number, step in enumerate(self.steps, start=self.left_out + 1):
             yield f"{number:>{width}}. {step.done}"
             yield from (f"{'':{width}}    -> {change}" for change in step.changes)
         if violation := self.violation:
-            yield ""
-            yield f"But {' '.join(violation.message.split()).rstrip('.')}."
-            if violation.expected is not None or violation.seen is not None:
-                yield f"  expected: {_value(violation.expected)}"
-                yield f"  seen:     {_value(violation.seen)}"
+            problem, *details = violation.message.split("\n")
+            expected, seen = self.contrast
+            yield from ("", f"But {problem.rstrip('.')}.", *details)
+            yield f"  expected: {expected}"
+            yield f"  seen:     {seen}"
             if clause := CLAUSES.get(violation.clause):
                 yield f"That breaks {clause.id} ({clause.level}), {clause.title}:"
                 yield f"  {clause.text}"
@@ -96,13 +116,11 @@ def tell(
     return Story(tuple(steps), violation, processes, transcript, left_out)
 
 
-def duration(seconds: float) -> str:
-    """`90` is `1 min 30 s`."""
-    parts = []
-    for unit, length in (("d", 86_400), ("h", 3600), ("min", 60)):
-        whole, seconds = divmod(seconds, length)
-        parts += [f"{whole:.0f} {unit}"] if whole else []
-    return " ".join([*parts, f"{seconds:g} s"] if seconds or not parts else parts)
+def _in_brief(seen: Observation) -> str:
+    work = ", ".join(sorted(each.node for each in seen.work)[:_MOST_CHANGES])
+    incidents = sorted(f"{each.node} {in_words(each.state)}" for each in seen.incidents)
+    listed = ", ".join(incidents[:_MOST_CHANGES])
+    return f"the instance is {seen.status}; work: {work or 'none'}; incidents: {listed or 'none'}"
 
 
 def _without_floods(changes: Iterable[str]) -> Iterator[str]:
@@ -130,7 +148,7 @@ class _Teller:
     def told(self, command: Command, answer: Observation | None) -> Told:
         done = self._done(command)
         if variables := getattr(command, "variables", None):
-            done += f", with {_value(variables)}"
+            done += f", with {as_json(variables)}"
         if answer is None:
             return Told(f"{done}.", ("no answer",))
         changes = list(_without_floods(self._changes(command, answer)))
@@ -151,7 +169,7 @@ class _Teller:
             case commands.Fail(work, _, retryable):
                 return f"{self._worker(work)} fails{'' if retryable else ', and is not retryable'}"
             case commands.Throw(work, code):
-                return f"{self._worker(work)} ends in the BPMN error {_value(code)}"
+                return f"{self._worker(work)} ends in the BPMN error {as_json(code)}"
             case commands.Expire(work):
                 return f"{self._worker(work)} loses its lock"
             case commands.Corrupt(work):
@@ -159,14 +177,16 @@ class _Teller:
             case commands.Advance(seconds):
                 return f"The clock moves on by {duration(seconds)}"
             case commands.SendMessage(name, _, key):
-                keyed = "" if key is None else f" for the key {_value(key)}"
-                return f"The message {_value(name)} arrives{keyed}"
+                keyed = "" if key is None else f" for the correlation key {as_json(key)}"
+                return f"The message {as_json(name)} arrives{keyed}"
             case commands.SendSignal(name):
-                return f"The signal {_value(name)} is sent"
+                return f"The signal {as_json(name)} is sent"
             case commands.Retry(incident):
                 return f"The operator retries {self._acted_on(incident)}"
             case commands.Resolve(incident, _, output):
-                given = "" if output is commands.ABSENT else f", giving the output {_value(output)}"
+                given = (
+                    "" if output is commands.ABSENT else f", giving the output {as_json(output)}"
+                )
                 return f"The operator resolves {self._acted_on(incident)}{given}"
             case commands.GiveUp(incident):
                 return f"The operator gives up on {self._acted_on(incident)}"
@@ -228,7 +248,7 @@ class _Teller:
         given, old = getattr(command, "variables", {}), before.variables or NO_VARIABLES
         for name, value in sorted((now.variables or {}).items()):
             if not any(name in known and same(known[name], value) for known in (given, old)):
-                yield f"{_value(name)} is now {_value(value)}"
+                yield f"{as_json(name)} is now {as_json(value)}"
         if now.matches is not None:
             found = self._name.places([each for each in now.incidents if each.id in now.matches])
             yield f"it finds {f'those at {found}' if found else len(now.matches)}"
@@ -281,10 +301,3 @@ class _Teller:
 def _completed(token: TokenView) -> tuple[object, ...]:
     completed = token.iteration and token.iteration.completed
     return token.node, token.activation, token.ordinals, completed
-
-
-def _value(value: object) -> str:
-    if isinstance(value, FrozenList | FrozenMap) and measure(value)[0] > _LARGEST_VALUE:
-        return f"{type_name(value)} too large to show"
-    text = json.dumps(value, ensure_ascii=False, default=repr)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."

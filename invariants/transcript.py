@@ -35,7 +35,7 @@ def as_scenario(id: str, violation: Violation, transcript: Sequence[Exchange]) -
 
 
 def headline(violation: Violation) -> str:
-    return violation.message.partition("\n")[0][:_LONGEST_TITLE]
+    return violation.message.partition("\n")[0][:_LONGEST_TITLE].replace("`", "")
 
 
 def actions(transcript: Iterable[Exchange]) -> Iterator[Move | Load]:

@@ -81,11 +81,11 @@ class Camunda7Adapter:
     def load(self, command: commands.Load) -> Loaded:
         nodes = (node for process in command.processes for node in process.nodes)
         if any(isinstance(node, Task) and node.executions for node in nodes):
-            return Loaded("a model cannot compute an external task's retries")
+            return Loaded("a model cannot compute an external task's retries", declined=True)
         try:
             self._deployments.deploy(command.processes)
         except (UntranslatableError, RefusedError) as error:
-            return Loaded(self._plain(error))
+            return Loaded(self._plain(error), declined=isinstance(error, UntranslatableError))
         return Loaded()
 
     def send(self, command: commands.Command) -> Observation:

@@ -11,7 +11,6 @@ from unstuck.adapters.engines import EngineError
 from unstuck.adapters.peers import engines, pages, triage
 from unstuck.adapters.peers.engines import Peer, PeersError
 from unstuck.adapters.peers.matrix import Column, column
-from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.kit import Baseline, BaselineError, Options, conform
 
 ROOT = engines.ADAPTERS.parent
@@ -23,7 +22,7 @@ def judged(peer: Peer, accept: bool) -> Column | None:
     began = time.monotonic()
     differences = peer.confirmed_differences()
     known = Baseline.read(peer.baseline)
-    options = Options(level="chosen", runs=peer.runs, baseline=known, reference=ReferenceAdapter)
+    options = Options(level="chosen", runs=peer.runs, baseline=known)
     verdicts = conform(peer.open_adapter, options)
     if accept and not verdicts.cut_short:
         baseline = triage.accepted(verdicts, differences)

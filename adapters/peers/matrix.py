@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import asdict, evolve, frozen
 
-from unstuck.invariants.kit import Finding, Verdict, Verdicts
+from unstuck.invariants.kit import Verdict, Verdicts
 from unstuck.models.codecs import to_data
 from unstuck.models.commands import Load
 from unstuck.models.scenario import write_scenario
@@ -30,20 +30,25 @@ class Cell:
 
 @frozen
 class Column:
-    """`differences` holds each one's text by its name, and `cells` each clause's by its id."""
+    """`differences` holds each one's text by its name, and `cells` each clause's by its id.
+
+    Lock step `compared` that share of the steps of the coverage table and the search.
+    """
 
     key: str
     engine: str
     version: str
     scenarios_played: int
+    cells_played: int
     runs: int
+    compared: float
     differences: dict[str, str]
     cells: dict[str, Cell]
 
 
-def difference_in(reason: str) -> str:
-    """A baseline's reason begins with the name of the difference that it is put down to."""
-    return reason.partition(":")[0]
+def differences_in(reason: str) -> list[str]:
+    """A baseline's reason begins with the names of the differences that it is put down to."""
+    return reason.partition(":")[0].split(", ")
 
 
 def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
@@ -54,28 +59,24 @@ def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
         engine=verdicts.greeting.engine,
         version=verdicts.greeting.version,
         scenarios_played=sum(len(trial.transcript) > 1 for trial in verdicts.trials),
+        cells_played=verdicts.table.runs,
         runs=verdicts.runs,
+        compared=round(verdicts.compared, 2),
         differences=differences,
         cells={id: _cell(verdict, verdicts) for id, verdict in verdicts.clauses.items()},
     )
 
 
 def _cell(verdict: Verdict, verdicts: Verdicts) -> Cell:
-    if not verdict.findings:
+    findings = verdict.findings
+    if not findings:
         return Cell(verdict.outcome, verdict.why)
-    # The clause's own scenarios are about it. Others only came across it on their way.
-    own = {
-        each.scenario.id
-        for each in verdicts.trials
-        if each.scenario.clauses[0] == verdict.clause.id
-    }
-    findings: list[Finding] = sorted(
-        verdict.findings, key=lambda each: (each.length, each.source not in own)
-    )
     reasons = filter(None, map(verdicts.known, findings))
     return Cell(
         verdict.outcome,
-        differences=tuple(dict.fromkeys(difference_in(each.reason) for each in reasons)),
+        differences=tuple(
+            dict.fromkeys(n for each in reasons for n in differences_in(each.reason))
+        ),
         story="\n".join(findings[0].lines()),
         scenario=write_scenario(findings[0].scenario),
         violation=asdict(findings[0].violation),

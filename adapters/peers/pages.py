@@ -16,7 +16,7 @@ PAGE, STORIES, DATA = (
     Path("docs/engines"),
     Path("adapters/peers/matrix.json"),
 )
-WORDS = {"passed": "passes", "failed": "differs", "inconclusive": "?", "not_supported": "·"}
+WORDS = {"passed": "passes", "partly_checked": "in part", "inconclusive": "?", "not_supported": "·"}
 _WRITTEN = re.compile(r"(<!-- make peers writes from here -->\n).*(<!-- to here -->)", re.DOTALL)
 
 
@@ -60,13 +60,16 @@ def _summary(columns: Sequence[Column]) -> Iterator[str]:
         counts = [Counter(column.cells[id].outcome for id in ids) for column in columns]
         texts = (
             f"{n['passed']} pass, {n['failed']} differ, "
-            f"{n['not_supported'] + n['inconclusive']} not judged"
+            f"{n['partly_checked'] + n['inconclusive']} not checked in full, "
+            f"{n['not_supported']} not supported"
             for n in counts
         )
         yield _row(f"{len(ids)} {level} clauses", *texts)
     yield _row("Confirmed differences behind them", *(len(_behind(each)) for each in columns))
     yield _row("Scenarios played", *(each.scenarios_played for each in columns))
+    yield _row("Cells of the coverage table played", *(each.cells_played for each in columns))
     yield _row("Runs of the random search", *(each.runs for each in columns))
+    yield _row("Their steps compared in lock step", *(f"{each.compared:.0%}" for each in columns))
 
 
 def _behind(column: Column) -> set[str]:

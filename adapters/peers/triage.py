@@ -4,39 +4,38 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from unstuck.adapters.peers.matrix import difference_in
+from unstuck.adapters.peers.matrix import differences_in
 from unstuck.invariants.kit import Baseline, Known, Verdicts
-from unstuck.invariants.kit.baseline import LOAD
 
 
 def problems(verdicts: Verdicts, differences: dict[str, str]) -> Iterator[str]:
     """Whatever keeps this run from being published."""
-    yield from filter(None, [verdicts.cut_short, *verdicts.departures])
+    ends = verdicts.cut_short, verdicts.table.cut_short, verdicts.search.cut_short
+    yield from filter(None, [*ends, *verdicts.departures])
+    yield from (
+        f"{each.clause.id} is not checked in full: {each.why}" for each in verdicts.unchecked
+    )
     for finding in verdicts.findings:
         known = verdicts.known(finding)
         if known is None or not _is_confirmed(known, differences):
             heading = (
-                f"{finding.clause} in {finding.source} is put down to no confirmed difference:"
+                f"{finding.symptom} in {finding.source} is put down to no confirmed difference:"
             )
             yield "\n  ".join([heading, *finding.lines()])
 
 
 def accepted(verdicts: Verdicts, differences: dict[str, str]) -> Baseline:
-    """The baseline for this run. A reason that names a difference gets that one's text."""
-    baseline = verdicts.as_baseline()
-    seen = {
-        (known.scenario, known.clause)
-        for known in filter(None, map(verdicts.known, verdicts.findings))
-    }
-    seen |= {(finding.source, finding.clause) for finding in verdicts.findings}
+    """The baseline for this run alone. A reason that names differences gets their texts."""
+    baseline, found = verdicts.as_baseline(), {each.symptom for each in verdicts.findings}
     entries = []
     for known in baseline.known_failures:
-        name = difference_in(known.reason)
-        reason = f"{name}: {differences[name]}" if name in differences else known.reason
-        if (known.scenario, known.clause) in seen:
-            entries.append(evolve(known, reason=reason))
+        if _is_confirmed(known, differences):
+            names = differences_in(known.reason)
+            texts = " ".join(differences[each] for each in names)
+            known = evolve(known, reason=f"{', '.join(names)}: {texts}")
+        entries += [known] if known.symptom in found else []
     return evolve(baseline, known_failures=tuple(entries))
 
 
 def _is_confirmed(known: Known, differences: dict[str, str]) -> bool:
-    return known.clause == LOAD or difference_in(known.reason) in differences
+    return all(name in differences for name in differences_in(known.reason))

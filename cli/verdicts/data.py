@@ -6,6 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from attrs import asdict
+
 from unstuck.invariants.kit import Finding, Verdict, Verdicts
 from unstuck.models.codecs import to_data
 
@@ -25,6 +27,10 @@ def as_json(verdicts: Verdicts, files: Mapping[str, Path]) -> str:
         "judged": sum(each.judged for each in verdicts.clauses.values()),
         "runs": verdicts.runs,
         "commands": verdicts.commands,
+        "table": asdict(verdicts.table),
+        "search": asdict(verdicts.search),
+        "in_doubt": sorted(verdicts.in_doubt),
+        "unchecked": [each.clause.id for each in verdicts.unchecked],
         "clauses": [_clause(each) for each in verdicts.clauses.values()],
         "failures": [_failure(each, verdicts, files) for each in verdicts.findings],
         "baseline": verdicts.departures,
@@ -48,13 +54,18 @@ def _clause(verdict: Verdict) -> dict[str, Any]:
 
 def _failure(finding: Finding, verdicts: Verdicts, files: Mapping[str, Path]) -> dict[str, Any]:
     known, violation = verdicts.known(finding), finding.violation
+    expected, seen = finding.story.contrast
     return {
         "clause": finding.clause,
+        "field": finding.symptom.field,
+        "also": finding.also,
+        "flaky": not finding.repeats,
         "scenario": finding.source,
+        "found_in": finding.sources,
         "invariant": violation.invariant,
         "message": violation.message,
-        "expected": violation.expected,
-        "seen": violation.seen,
+        "expected": expected,
+        "seen": seen,
         "counts": verdicts.counts(finding),
         "known": known and known.reason,
         "commands": finding.length,

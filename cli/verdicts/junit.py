@@ -33,6 +33,8 @@ def _clause(suite: Element, verdict: Verdict, verdicts: Verdicts) -> None:
     case = SubElement(suite, "testcase", classname=clause.level, name=f"{clause.id} {clause.title}")
     if against := [each for each in verdict.findings if verdicts.counts(each)]:
         _note(case, "failure", against[0].summary, _stories(against))
+    elif verdict in verdicts.unchecked:
+        _note(case, "error", verdicts.excuse(verdict), [])
     elif verdict.outcome != "passed":
         _note(case, "skipped", verdicts.excuse(verdict), _stories(verdict.findings[:1]))
 

@@ -1,4 +1,4 @@
-"""The conformance kit: every scenario, then the random search, and a verdict for each clause."""
+"""The conformance kit: scenarios, the coverage table and a random search, and then the verdicts."""
 
 from unstuck.invariants.kit.baseline import Baseline, BaselineError, Known
 from unstuck.invariants.kit.findings import Finding

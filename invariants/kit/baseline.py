@@ -2,18 +2,16 @@
 
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 import yaml
-from attrs import frozen
+from attrs import field, frozen
 
+from unstuck.invariants.kit.findings import BREAKDOWN, LOAD, Finding, Symptom
+from unstuck.models.capabilities import FIELDS
 from unstuck.models.codecs import CodecError, from_data, to_data
-from unstuck.models.scenario.files import check_keys
+from unstuck.models.scenario.files import check_keys, read_limited
 from unstuck.spec.clauses import CLAUSES
-
-# These stand in a clause's place: the adapter gave no proper answer, or it refused a model.
-PROTOCOL, LOAD = BREAKDOWNS = "protocol", "load"
-# This stands in a scenario's place.
-SEARCH = "search"
 
 _HEADER = """\
 # The baseline for `unstuck conform --baseline`. The run fails on a failure that is not listed
@@ -25,35 +23,47 @@ class BaselineError(ValueError):
     """A baseline that cannot be used. The message names the file and the place."""
 
 
+def _several(names: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
 @frozen
 class Known:
-    """`scenario` may be a pattern, such as `iter/*`."""
+    """One cause of failure. `scenario` is where it shows: ids, or patterns such as `iter/*`.
 
-    scenario: str
+    It may `also` break other clauses. One that is `flaky` may show anywhere, or not at all.
+    """
+
+    scenario: tuple[str, ...] = field(converter=_several)
     clause: str
     reason: str
+    field: str | None = None
+    also: tuple[str, ...] = ()
+    flaky: bool = False
+
+    @property
+    def symptom(self) -> Symptom:
+        return Symptom(self.clause, self.field)
 
     def names(self, scenario: str) -> bool:
-        return fnmatchcase(scenario, self.scenario)
+        return self.flaky or any(fnmatchcase(scenario, each) for each in self.scenario)
 
 
 @frozen
 class Baseline:
+    """`partly_checked` holds the clauses that are known not to be checked in full."""
+
     judged: tuple[str, ...] = ()
     known_failures: tuple[Known, ...] = ()
+    partly_checked: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, path: str | Path) -> "Baseline":
         try:
-            content = Path(path).read_bytes()
+            content = read_limited(path)
             check_keys(yaml.compose(content, yaml.SafeLoader))
-            data = yaml.safe_load(content)
-            if isinstance(data, dict):  # a list whose last entry was deleted reads as null
-                data = {key: value for key, value in data.items() if value is not None}
-            baseline = from_data(data, cls)
+            baseline = from_data(_in_full(yaml.safe_load(content)), cls)
             baseline._check()
-        except OSError as error:
-            raise BaselineError(f"{path}: cannot be read: {error.strerror}") from None
         except yaml.MarkedYAMLError as error:
             line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
             raise BaselineError(f"{path}{line}: bad YAML: {error.problem}") from None
@@ -62,28 +72,60 @@ class Baseline:
         return baseline
 
     def text(self) -> str:
-        known = {"known_failures": to_data(self.known_failures)}
+        clauses = {"judged": list(self.judged), "partly_checked": list(self.partly_checked)}
+        known = {"known_failures": [_in_short(each) for each in self.known_failures]}
         return (
             _HEADER
-            + yaml.safe_dump({"judged": list(self.judged)}, default_flow_style=None, width=96)
+            + yaml.safe_dump(clauses, default_flow_style=None, width=96)
             + yaml.safe_dump(known, sort_keys=False, allow_unicode=True, width=96)
         )
 
-    def find(self, scenario: str, clause: str) -> Known | None:
-        """The search keeps one failure for each clause, so any entry of the clause covers that.
+    def entries_for(self, finding: Finding) -> list[Known]:
+        return [each for each in self.known_failures if each.symptom == finding.symptom]
 
-        A breakdown has no clause to tell it by, and always needs an entry of its own.
-        """
-        entries = [each for each in self.known_failures if each.clause == clause]
-        others = entries if scenario == SEARCH and clause in CLAUSES else []
-        return next(iter([each for each in entries if each.names(scenario)] + others), None)
+    def find(self, finding: Finding) -> Known | None:
+        """The entry for this cause, unless it now fails more scenarios or breaks more clauses."""
+        entries = self.entries_for(finding)
+        named = all(any(each.names(id) for each in entries) for id in finding.failed)
+        also = {clause for each in entries for clause in each.also}
+        return entries[0] if entries and named and also.issuperset(finding.also) else None
 
     def _check(self) -> None:
-        for at, clause in enumerate(self.judged):
-            if clause not in CLAUSES:
-                raise CodecError(f"{clause!r} is no clause @ $.judged[{at}]")
+        for key in ("judged", "partly_checked"):
+            _check_clauses(getattr(self, key), f"$.{key}")
         for at, known in enumerate(self.known_failures):
-            if known.clause not in (*BREAKDOWNS, *CLAUSES):
-                raise CodecError(f"{known.clause!r} is no clause @ $.known_failures[{at}]")
+            place = f"$.known_failures[{at}]"
+            _check_clauses(known.also, f"{place}.also")
+            if known.clause not in (LOAD, *CLAUSES):
+                raise CodecError(f"{known.clause!r} is no clause @ {place}")
+            if known.field not in (None, BREAKDOWN, *FIELDS):
+                raise CodecError(f"{known.field!r} is no field @ {place}")
             if not known.reason.strip():
-                raise CodecError(f"a known failure needs its reason @ $.known_failures[{at}]")
+                raise CodecError(f"a known failure needs its reason @ {place}")
+
+
+def _check_clauses(ids: tuple[str, ...], place: str) -> None:
+    for at, clause in enumerate(ids):
+        if clause not in CLAUSES:
+            raise CodecError(f"{clause!r} is no clause @ {place}[{at}]")
+
+
+def _in_full(data: Any) -> Any:
+    """A list whose last entry was deleted reads as null, and a lone scenario needs no list."""
+    if isinstance(data, list):
+        return [_in_full(each) if isinstance(each, dict) else each for each in data]
+    if not isinstance(data, dict):
+        return data
+    return {
+        key: [value] if key == "scenario" and isinstance(value, str) else _in_full(value)
+        for key, value in data.items()
+        if value is not None
+    }
+
+
+def _in_short(known: Known) -> dict[str, Any]:
+    data = to_data(known)
+    if len(known.scenario) == 1:
+        data["scenario"] = known.scenario[0]
+    order = ("clause", "field", "also", "flaky", "scenario", "reason")
+    return {key: data[key] for key in order if key in data}

@@ -2,26 +2,63 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from attrs import frozen
 
 from unstuck.invariants.judge import Violation
-from unstuck.invariants.kit.baseline import BREAKDOWNS, LOAD, PROTOCOL
-from unstuck.invariants.search.run import BROKE_PROTOCOL
+from unstuck.invariants.scripted import governing
 from unstuck.invariants.story import Story, tell
 from unstuck.invariants.transcript import Exchange, as_scenario, headline
-from unstuck.models.commands import Load
+from unstuck.models.capabilities import FIELDS
+from unstuck.models.commands import Load, Start
+from unstuck.models.observation import Observation
+from unstuck.models.process import Process
 from unstuck.models.scenario import Scenario, write_scenario
+from unstuck.spec.clauses import CLAUSES, Level
 
-LOADS = "loads_what_it_declared"
+# These stand in a scenario's place, as where something was found.
+SEARCH, TABLE = "search", "table"
+# This stands in a clause's place, for a model that the engine refused or crashed on.
+LOAD = "load"
+# This stands in a field's place: the adapter crashed, hung, or gave something that is no answer.
+BREAKDOWN = "breakdown"
+
+ANSWERS, LOADS = "keeps_to_the_protocol", "loads_what_it_declared"
+
+
+class Symptom(NamedTuple):
+    """A broken clause, and the optional field that shows it. With none, it is the behaviour."""
+
+    clause: str
+    field: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.clause} ({self.field})" if self.field else self.clause
+
+    @classmethod
+    def of(cls, violation: Violation) -> "Symptom":
+        if violation.invariant == ANSWERS:
+            return cls(violation.clause, BREAKDOWN)
+        return cls(violation.clause, violation.field if violation.field in FIELDS else None)
+
+    @property
+    def is_breakdown(self) -> bool:
+        return self.field == BREAKDOWN or self.clause == LOAD
+
+    @property
+    def level(self) -> Level:
+        """The protocol is required of every engine, whatever the command that broke it."""
+        return "required" if self.is_breakdown else CLAUSES[self.clause].level
 
 
 @frozen
 class Finding:
-    """`source` is the id of the scenario that found it, or `search`. `scenario` shows it again.
+    """`source` is the id of the scenario that found it, `table` or `search`. `scenario` shows it.
 
-    In a breakdown the clause is `protocol`, for no proper answer, or `load`, for a refused model.
-    `repeats` is false if it did not happen again when its commands were replayed.
+    One that is flaky does not `repeat` each time that its commands are replayed. Once findings are
+    grouped by cause, `sources` is everywhere that it showed, `failed` is those of its clause's own
+    scenarios that did not get what they expect, and `also` is the clauses that break only with it.
     """
 
     source: str
@@ -29,19 +66,26 @@ class Finding:
     scenario: Scenario
     transcript: tuple[Exchange, ...]
     repeats: bool = True
+    sources: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
 
     @property
     def clause(self) -> str:
         return self.violation.clause
 
     @property
+    def symptom(self) -> Symptom:
+        return Symptom.of(self.violation)
+
+    @property
     def is_breakdown(self) -> bool:
-        return self.clause in BREAKDOWNS
+        return self.symptom.is_breakdown
 
     @property
     def name(self) -> str:
         """Unique within a run, and fit for a file: nothing that the adapter said is in it."""
-        return f"{self.clause}--{self.source.replace('/', '--')}"
+        return "--".join(filter(None, self.symptom))
 
     @property
     def summary(self) -> str:
@@ -54,16 +98,15 @@ class Finding:
 
     @property
     def story(self) -> Story:
-        violation = None if self.is_breakdown else self.violation
-        return tell(self.scenario.processes, self.transcript, violation)
+        return tell(self.scenario.processes, self.transcript, self.violation)
 
     def lines(self) -> Iterator[str]:
         """The story as plain text. It quotes the adapter, so it may hold control characters."""
         yield from self.story.lines()
-        if self.is_breakdown:
-            yield from f"But {self.violation.message}".split("\n")
+        if self.also:
+            yield f"The same cause breaks {', '.join(self.also)}."
         if not self.repeats:
-            yield "It did not happen again when these commands were replayed."
+            yield "It is flaky: it did not happen each time that these commands were replayed."
 
     def save(self, folder: Path) -> Path:
         path = folder / f"{self.name}.yaml"
@@ -77,10 +120,23 @@ def recorded(source: str, violation: Violation, transcript: Sequence[Exchange]) 
     return Finding(source, violation, as_scenario(source, violation, transcript), tuple(transcript))
 
 
-def no_answer(message: str) -> Violation:
-    return Violation(BROKE_PROTOCOL, PROTOCOL, message)
+def breakdown(source: str, problem: str, transcript: Sequence[Exchange]) -> Finding:
+    """The last request got no proper answer. That breaks the clause that governs it."""
+    processes: dict[str, Process] = {}
+    top = before = None
+    for request, answer in transcript:
+        if isinstance(request, Load):
+            clause = LOAD
+            processes |= {each.id: each for each in request.processes}
+        else:
+            top = processes.get(request.process) if isinstance(request, Start) else top
+            clause = governing(request, before, top)
+        before = answer if isinstance(answer, Observation) else before
+    violation = Violation(ANSWERS, clause, problem, "an answer", problem.partition("\n")[0])
+    return recorded(source, violation, transcript)
 
 
-def refused_model(reason: str) -> Violation:
-    message = f"the engine refused a model that needs only what it declared: {reason[:2000]}"
-    return Violation(LOADS, LOAD, message)
+def refusal(source: str, reason: str, transcript: Sequence[Exchange]) -> Finding:
+    message = "the engine refused a model that needs only what it declared, and did not decline it"
+    violation = Violation(LOADS, LOAD, message, "accepted", f"refused: {reason[:2000]}")
+    return recorded(source, violation, transcript)

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Iterable
 
-from attrs import field, frozen, validators
+from attrs import Factory, field, frozen, validators
 
-from unstuck.invariants.adapter import DEFAULT_TIMEOUT, Adapter
+from unstuck.invariants.adapter import DEFAULT_TIMEOUT, Explorable, open_reference
 from unstuck.invariants.kit.baseline import Baseline
+from unstuck.models.scenario import Scenario, all_scenarios
 from unstuck.spec.clauses import CLAUSES, LEVELS, Level
 
 DEFAULT_SEED = 0
@@ -27,24 +28,35 @@ def select_clauses(names: Iterable[str]) -> frozenset[str]:
 
 @frozen(kw_only=True)
 class Options:
-    """`runs` is the length of the random search, and 0 leaves it out.
+    """`own_scenarios` are played with the contract's. `runs` is the length of the random search.
+    The coverage `table` is played too, unless `runs` is 0.
 
     `seconds` is a budget for the whole run; it alone makes the result depend on the machine.
-    `reference` makes an engine that conforms. Only with one can a scenario that failed on its own
-    expectations be shrunk. `timeout` is the seconds that an in-process adapter has for an answer.
+    With no `reference` engine there is no lock step, and a failed expectation is not shrunk.
+    `timeout` is the seconds that an in-process adapter has for an answer.
     `on_progress` gets the phase, how much of it is done, and its size.
     """
 
     level: Level = field(default="required", validator=validators.in_(LEVELS))
     clauses: frozenset[str] = field(default=frozenset(), converter=select_clauses)
     scenarios: bool = True
+    own_scenarios: tuple[Scenario, ...] = ()
     seed: int = DEFAULT_SEED
     runs: int = field(default=DEFAULT_RUNS, validator=validators.ge(0))
+    table: bool = Factory(lambda self: self.runs > 0, takes_self=True)
     seconds: float = math.inf
     timeout: float = field(default=DEFAULT_TIMEOUT, validator=validators.gt(0))
     baseline: Baseline | None = None
-    reference: Callable[[], Adapter] | None = None
+    reference: Callable[[], Explorable] | None = open_reference
     on_progress: Callable[[str, int, int], None] = lambda phase, done, total: None
+
+    @property
+    def every_scenario(self) -> tuple[Scenario, ...]:
+        return (*all_scenarios(), *self.own_scenarios)
+
+    @property
+    def explores(self) -> bool:
+        return self.table or self.runs > 0
 
     def binds(self, clause: str) -> bool:
         """Whether an engine that breaks this clause does not conform. A breakdown always binds."""

@@ -1,21 +1,27 @@
 """A whole run of the kit, and the replay of one scenario."""
 
 import time
+from collections.abc import Callable
 
 from attrs import evolve
 
-from unstuck.invariants.adapter import DEFAULT_TIMEOUT, AdapterError
-from unstuck.invariants.kit.baseline import SEARCH
-from unstuck.invariants.kit.findings import no_answer, recorded, refused_model
+from unstuck.invariants.adapter import DEFAULT_TIMEOUT, AdapterError, open_reference
+from unstuck.invariants.judge import KnownDifferences
+from unstuck.invariants.kit.causes import by_cause
+from unstuck.invariants.kit.findings import SEARCH, Finding, Symptom, breakdown, recorded, refusal
 from unstuck.invariants.kit.options import Options
 from unstuck.invariants.kit.shrinking import Shrinker
 from unstuck.invariants.kit.supervisor import OpenAdapter, Supervisor
-from unstuck.invariants.kit.trial import Trial, hold_trial, is_required
-from unstuck.invariants.kit.verdicts import Verdicts
+from unstuck.invariants.kit.trial import EXPECTED, LOCK_STEP, Trial, hold_trial, violations_in
+from unstuck.invariants.kit.verdicts import Searched, Verdicts
 from unstuck.invariants.scripted import is_chosen
-from unstuck.invariants.search import Report, search
+from unstuck.invariants.search import Counterexample, Report, search
+from unstuck.invariants.search.doubts import rulings_in_doubt
+from unstuck.invariants.transcript import Exchange
 from unstuck.models.observation import Loaded
-from unstuck.models.scenario import Scenario, all_scenarios
+from unstuck.models.scenario import Scenario
+
+MAX_BREAKDOWNS_IN_A_SEARCH = 10
 
 
 def conform(open_adapter: OpenAdapter, options: Options | None = None) -> Verdicts:
@@ -33,111 +39,158 @@ def replay(
     A difference on a ruling is among the findings only if the scenario is about it.
     """
     with Supervisor(open_adapter, timeout) as engine:
-        trial = hold_trial(scenario, engine)
+        trial = hold_trial(scenario, engine, open_reference)
     trial.findings = [
         each
         for each in trial.findings
-        if each.clause in (trial.blamed, *scenario.clauses) or not is_chosen(each.clause)
+        if each.clause in scenario.clauses
+        or each.violation.invariant == EXPECTED
+        or (each.symptom.level != "chosen" and each.violation.invariant != LOCK_STEP)
     ]
     return trial
 
 
 class _Run:
+    """Scenarios name the clauses that are broken, and show which rulings are in doubt. Then the
+    table and the search hold the engine in lock step with the reference, around those rulings."""
+
     def __init__(self, engine: Supervisor, options: Options) -> None:
         self._engine, self._options = engine, options
         self._ends_at = time.monotonic() + options.seconds
         self._verdicts = Verdicts(options)
+        self._known = KnownDifferences()
+        self._runs: list[list[Finding]] = []  # what went wrong in each
+        self._shrunk: list[Finding] = []  # those that a search has made short already
 
     def to_the_end(self) -> Verdicts:
-        verdicts, engine = self._verdicts, self._engine
+        verdicts, engine, options = self._verdicts, self._engine, self._options
         try:
             verdicts.greeting = engine.hello()
         except AdapterError as error:
             verdicts.cut_short = str(error)
             return verdicts
-        if self._options.scenarios:
+        verdicts.in_lock_step = options.reference is not None and not engine.is_the_reference
+        if options.scenarios:
             self._play_scenarios()
-            self._shrink()
-        if self._options.runs and not (engine.given_up or self._out_of_time()):
-            self._search()
+        self._note_doubts()
+        if options.runs:
+            verdicts.search = self._explore(SEARCH, search, options.runs)
+        verdicts.findings = self._causes()
         verdicts.saw_incident = engine.saw_incident
-        withdrawn = "; ".join(engine.withdrawn.values())
-        verdicts.cut_short = engine.given_up or verdicts.cut_short or withdrawn or None
         return verdicts
+
+    def _reason_to_stop(self) -> str | None:
+        return self._engine.given_up or ("time ran out" if self._out_of_time() else None)
 
     def _out_of_time(self) -> bool:
         return time.monotonic() >= self._ends_at
 
     def _play_scenarios(self) -> None:
-        verdicts, wanted = self._verdicts, self._options.clauses
-        scenarios = [each for each in all_scenarios() if wanted.intersection(each.clauses)]
+        verdicts, options = self._verdicts, self._options
+        scenarios = [each for each in options.every_scenario if options.clauses & {*each.clauses}]
         for done, scenario in enumerate(scenarios):
-            self._options.on_progress("scenarios", done, len(scenarios))
-            if self._engine.given_up or self._out_of_time():
-                verdicts.trials += map(Trial, scenarios[done:])
-                verdicts.cut_short = f"time ran out after {done} of {len(scenarios)} scenarios"
+            options.on_progress("scenarios", done, len(scenarios))
+            if reason := self._reason_to_stop():
+                verdicts.trials += (Trial(each, obstacle=reason) for each in scenarios[done:])
+                verdicts.cut_short = f"{reason}, after {done} of {len(scenarios)} scenarios"
                 return
-            trial = hold_trial(scenario, self._engine)
+            trial = hold_trial(scenario, self._engine, options.reference)
             verdicts.trials.append(trial)
             verdicts.checks += trial.checks
-            verdicts.commands += max(len(trial.transcript) - 1, 0)
-            verdicts.findings += [
-                each for each in trial.findings if each.clause in wanted or each.is_breakdown
-            ]
+            self._note(trial.findings)
 
-    def _shrink(self, first: int = 0) -> None:
-        """The findings from this one on."""
-        findings, reference = self._verdicts.findings, self._options.reference
-        if first == len(findings):
-            return
-        shrinker = Shrinker(self._engine, reference and reference(), self._out_of_time)
-        with self._engine.aside():
-            for at in range(first, len(findings)):
-                self._options.on_progress("shrinking", at, len(findings))
-                findings[at] = shrinker.shrink(findings[at])
+    def _note(self, findings: list[Finding]) -> None:
+        for each in findings:
+            if not each.is_breakdown:
+                self._known.add(each.violation)
+        wanted = self._options.clauses
+        self._runs.append([each for each in findings if each.clause in wanted or each.is_breakdown])
 
-    def _search(self) -> None:
-        options, verdicts, engine = self._options, self._verdicts, self._engine
+    def _note_doubts(self) -> None:
+        """A ruling is in doubt unless the engine has passed each of its scenarios."""
+        options, trials = self._options, self._verdicts.trials
+        for trial in trials:
+            self._known.rulings |= set(filter(is_chosen, trial.scenario.clauses)) - trial.passed
+        will_compare = self._verdicts.in_lock_step and options.explores
+        some_left_out = len(trials) < len(options.every_scenario)
+        if some_left_out and will_compare and not self._reason_to_stop():
+            with self._engine.aside():
+                self._known.rulings |= rulings_in_doubt(self._engine, self._engine.hello()).rulings
+        self._verdicts.in_doubt = frozenset(self._known.rulings)
+
+    def _explore(self, source: str, explore: Callable[..., Report], runs: int) -> Searched:
+        options, engine = self._options, self._engine
+        if reason := self._reason_to_stop():
+            return Searched(cut_short=f"did not start: {reason}")
 
         def on_progress(report: Report) -> None:
             engine.exchanges.clear()
-            options.on_progress("search", report.runs, options.runs)
+            options.on_progress(source, report.runs, runs)
 
-        # What the search finds on a clause that is known to fail is excused, and costly to shrink.
-        excused = {each.clause for each in verdicts.findings if verdicts.known(each)}
-        listed = options.baseline.known_failures if options.baseline else ()
-        excused -= {each.clause for each in listed if each.scenario == SEARCH}
+        # More of the same would be costly to shrink, and would be put down to the same cause.
+        symptoms = {each.symptom for run in self._runs for each in run}
         engine.refusals.clear()
-        options.on_progress("search", 0, options.runs)
-        report = search(
+        options.on_progress(source, 0, runs)
+        report = explore(
             engine,
             seed=options.seed,
-            runs=options.runs,
+            runs=runs,
             seconds=self._ends_at - time.monotonic(),
             keep_going=True,
-            wanted=(options.clauses - excused).__contains__,
-            ends_run=is_required,
+            max_breakdowns=MAX_BREAKDOWNS_IN_A_SEARCH,
+            compare=self._verdicts.in_lock_step,
+            known=self._known,
+            wanted=lambda clause: clause in options.clauses and Symptom(clause) not in symptoms,
+            ends_run=lambda clause: False,
+            stop=lambda: engine.given_up,
             on_progress=on_progress,
         )
-        verdicts.runs, verdicts.models = report.runs, report.models
-        verdicts.commands += report.steps
         for (_, clause), count in report.applied.items():
-            verdicts.checks[clause] += count
+            self._verdicts.checks[clause] += count
         for failure in report.failures:
-            transcript = [(failure.scenario.load, Loaded()), *failure.transcript]
-            finding = recorded(SEARCH, failure.violation, transcript)
-            verdicts.findings.append(evolve(finding, repeats=failure.repeats))
-        self._note_breakdown(report)
+            self._note_counterexample(source, failure)
+        for each in report.breakdowns:
+            self._note([breakdown(source, each.violation.message, _transcript(each))])
+        if engine.refusals:
+            load, reason = min(engine.refusals, key=lambda each: len(each[0].bpmn or ""))
+            self._note([refusal(source, reason, [(load, Loaded(reason))])])
+        return Searched(report.runs, report.steps, report.compared, report.cut_short)
 
-    def _note_breakdown(self, report: Report) -> None:
-        """The search has one finding for each clause, and so one for each kind of breakdown."""
-        if report.breakdowns:
-            first = report.breakdowns[0]
-            violation = no_answer(first.violation.message)
-            transcript = [(first.scenario.load, Loaded()), *first.transcript]
-            self._verdicts.findings.append(recorded(SEARCH, violation, transcript))
-        if self._engine.refusals:
-            load, reason = min(self._engine.refusals, key=lambda each: len(each[0].bpmn or ""))
-            finding = recorded(SEARCH, refused_model(reason), [(load, Loaded(reason))])
-            self._verdicts.findings.append(finding)
-            self._shrink(len(self._verdicts.findings) - 1)
+    def _note_counterexample(self, source: str, failure: Counterexample) -> None:
+        """What else the invariants see in its story may turn out to be its cause."""
+        transcript, greeting = _transcript(failure), self._engine.hello()
+        finding = evolve(recorded(source, failure.violation, transcript), repeats=failure.repeats)
+        if failure.violation.invariant == LOCK_STEP:
+            scenario = evolve(finding.scenario, in_doubt=self._doubts_behind(finding))
+            finding = evolve(finding, scenario=scenario)
+        others = [
+            recorded(source, violation, transcript[:length])
+            for violation, length in violations_in(transcript, greeting)
+            if Symptom.of(violation) != finding.symptom
+        ]
+        self._shrunk.append(finding)
+        self._note([finding, *others])
+
+    def _doubts_behind(self, finding: Finding) -> tuple[str, ...]:
+        """The fewest rulings that a replay must doubt in order to blame the same clause."""
+        needed, greeting = sorted(self._known.rulings), self._engine.hello()
+        for ruling in list(needed):
+            fewer = [each for each in needed if each != ruling]
+            found = violations_in(finding.transcript, greeting, open_reference(), fewer)
+            if any(Symptom.of(violation) == finding.symptom for violation, _ in found):
+                needed = fewer
+        return tuple(needed)
+
+    def _causes(self) -> list[Finding]:
+        causes, options = by_cause(self._runs), self._options
+        shrinker = Shrinker(self._engine, options.reference, self._out_of_time)
+        short = [each.transcript for each in self._shrunk]
+        for at, finding in enumerate(causes):
+            options.on_progress("shrinking", at, len(causes))
+            if finding.transcript not in short:
+                causes[at] = shrinker.shrink(finding)
+        return causes
+
+
+def _transcript(found: Counterexample) -> list[Exchange]:
+    return [(found.scenario.load, Loaded() if found.transcript else None), *found.transcript]

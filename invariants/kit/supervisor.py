@@ -1,9 +1,9 @@
 """An adapter that is held to the protocol, and started again when it breaks down."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from copy import deepcopy
 from pathlib import Path
 from traceback import extract_tb
 from typing import Self, TypeAlias, TypeVar
@@ -17,8 +17,10 @@ from unstuck.invariants.adapter import (
     AdapterError,
     AdapterTimeoutError,
 )
+from unstuck.invariants.fields import only_declared
 from unstuck.invariants.kit.alarm import Alarm, within
 from unstuck.invariants.kit.declared import bad_greeting, missing_field
+from unstuck.invariants.search.run import is_the_reference
 from unstuck.invariants.transcript import Exchange
 from unstuck.models.capabilities import BY_COMMAND
 from unstuck.models.commands import OP_NAMES, Command, Hello, Load, Request
@@ -27,45 +29,41 @@ from unstuck.models.observation import Greeting, Loaded, Observation
 OpenAdapter: TypeAlias = Callable[[], Adapter | AbstractContextManager[Adapter]]
 """Makes a fresh adapter. One that is a context manager is entered, and left when it is done."""
 
-MAX_BREAKDOWNS = 25
-MAX_IN_A_ROW = 3  # with no observation in between
-MAX_TIME_OUTS = 3
+MAX_BREAKDOWNS, MAX_HANGS = 100, 30  # in a whole run
+MAX_UNANSWERED = 3  # breakdowns on a command that has never had an answer
 
 _KIT, _FRAMES = Path(__file__).parent, 5
 T = TypeVar("T")
 
 
 @define
-class _Tally:
-    """When to stop trying: a command, if it alone is to blame and is optional, or the adapter."""
+class Tally:
+    """When to stop trying: an optional command that never gets an answer, or the adapter."""
 
-    broke_on: list[type[Request]] = Factory(list)
-    time_outs: int = 0
-    in_a_row: int = 0
+    breakdowns: int = 0
+    hangs: int = 0
+    broke_on: Counter[type[Request]] = Factory(Counter)
     withdrawn: dict[str, str] = Factory(dict)
     given_up: str | None = None
 
-    def count(self, on: type[Request], hung: bool) -> None:
-        self.broke_on.append(on)
-        self.time_outs += hung
-        self.in_a_row += 1
-        if self.time_outs >= MAX_TIME_OUTS:
-            self._stop(on, f"the adapter hung {self.time_outs} times")
-        elif self.in_a_row >= MAX_IN_A_ROW:
-            self.given_up = f"the adapter broke down {self.in_a_row} times in a row"
-        elif len(self.broke_on) >= MAX_BREAKDOWNS:
-            self._stop(on, f"the adapter broke down {len(self.broke_on)} times")
-
-    def _stop(self, on: type[Request], why: str) -> None:
-        if on in BY_COMMAND and set(self.broke_on[-MAX_TIME_OUTS:]) == {on}:
-            self.withdrawn[BY_COMMAND[on]] = f"{why}, so `{OP_NAMES[on]}` was sent no more"
-            self.broke_on, self.time_outs = [], 0
-        else:
-            self.given_up = why
+    def count(self, on: type[Request], hung: bool, was_ever_answered: bool) -> None:
+        self.breakdowns += 1
+        self.hangs += hung
+        self.broke_on[on] += 1
+        if self.hangs >= MAX_HANGS:
+            self.given_up = f"the adapter hung {self.hangs} times"
+        elif self.breakdowns >= MAX_BREAKDOWNS:
+            self.given_up = f"the adapter broke down {self.breakdowns} times"
+        elif self.broke_on[on] >= MAX_UNANSWERED and not was_ever_answered:
+            why = f"the adapter broke down on `{OP_NAMES[on]}` each of {MAX_UNANSWERED} times"
+            if on in BY_COMMAND:
+                self.withdrawn[BY_COMMAND[on]] = f"{why}, so it was sent no more"
+            else:
+                self.given_up = why
 
 
 class Supervisor:
-    """Every fault of the adapter's leaves here as an `AdapterError`.
+    """Every fault of the adapter's leaves here as an `AdapterError`, and no undeclared field does.
 
     `exchanges` is a record of the traffic, for the caller to clear. `refusals` holds each model
     that was refused. An adapter has `timeout` seconds for an answer, unless it `times_itself`.
@@ -77,7 +75,8 @@ class Supervisor:
         self._stack = ExitStack()
         self._adapter: Adapter | None = None
         self._greeting: Greeting | None = None
-        self._tally = _Tally()
+        self._tally = Tally()
+        self._answered: set[type[Request]] = set()
         self.exchanges: list[Exchange] = []
         self.refusals: list[tuple[Load, str]] = []
         self.saw_incident = False
@@ -91,11 +90,18 @@ class Supervisor:
             within(self._limit, self._stack.close)
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
-        """Breakdowns within this block end it as they would a run, and are then forgotten."""
-        before = deepcopy(self._tally)
-        yield
-        self._tally = before
+    def aside(self) -> Iterator[Tally]:
+        """Breakdowns within this block have a tally of their own, which is then forgotten."""
+        before, self._tally = self._tally, Tally()
+        answered, self._answered = self._answered, set(OP_NAMES)
+        try:
+            yield self._tally
+        finally:
+            self._tally, self._answered = before, answered
+
+    @property
+    def is_the_reference(self) -> bool:
+        return self._adapter is not None and is_the_reference(self._adapter)
 
     @property
     def given_up(self) -> str | None:
@@ -119,7 +125,8 @@ class Supervisor:
         adapter = self._running()
         loaded = self._answer(command, lambda: adapter.load(command), Loaded)
         self.exchanges[-1] = command, loaded
-        if loaded.rejected is not None:
+        self._answered.add(Load)
+        if loaded.rejected is not None and not loaded.declined:
             self.refusals.append((command, loaded.rejected))
         return loaded
 
@@ -130,8 +137,9 @@ class Supervisor:
         assert self._greeting is not None
         if problem := missing_field(seen, self._greeting):
             raise self._broke_down(type(command), AdapterError(problem))
+        seen = only_declared(seen, self._greeting.fields)
         self.exchanges[-1] = command, seen
-        self._tally.in_a_row = 0
+        self._answered.add(type(command))
         self.saw_incident |= bool(seen.incidents)
         return seen
 
@@ -174,7 +182,7 @@ class Supervisor:
     def _broke_down(self, on: type[Request], fault: AdapterError) -> AdapterError:
         with suppress(Exception):  # the fault in hand says more than its after-effects
             self.__exit__()
-        self._tally.count(on, hung=isinstance(fault, AdapterTimeoutError))
+        self._tally.count(on, isinstance(fault, AdapterTimeoutError), on in self._answered)
         return fault
 
 

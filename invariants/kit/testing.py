@@ -18,8 +18,8 @@ from unstuck.spec.clauses import CLAUSES
 class Conformance:
     """Subclass this as `TestSomething`, and write `open_adapter`. The kit runs once for the class.
 
-    A clause that was not judged is skipped. A known failure is an expected one, and so is a
-    difference from our rulings, unless `options` holds the engine to those.
+    A clause that is not supported is skipped. A known failure is an expected one, and so is one of
+    a clause that `options` does not hold the engine to. A binding clause must be checked in full.
     """
 
     options: ClassVar[Options] = Options()
@@ -43,6 +43,8 @@ class Conformance:
         verdict = verdicts.clauses[clause]
         if against := [each for each in verdict.findings if verdicts.counts(each)]:
             pytest.fail(_told(against[:1]), pytrace=False)
+        if verdict in verdicts.unchecked:
+            pytest.fail(verdicts.excuse(verdict), pytrace=False)
         if verdict.outcome != "passed":
             (pytest.xfail if verdict.findings else pytest.skip)(verdicts.excuse(verdict))
 

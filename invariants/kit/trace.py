@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from attrs import Factory, define, evolve
 
+from unstuck.invariants.fields import only_declared
 from unstuck.invariants.judge import Judge
 from unstuck.invariants.kit.declared import bad_greeting, missing_field
-from unstuck.invariants.kit.trial import judge_transcript
+from unstuck.invariants.kit.trial import judged
 from unstuck.invariants.scripted import Answered
 from unstuck.invariants.story import Story, tell
 from unstuck.invariants.transcript import Exchange
@@ -23,7 +24,9 @@ from unstuck.models.process import Process
 from unstuck.models.validation import validate
 
 LONGEST_STORY = 30  # steps. A recorded run cannot be shrunk, so only its end is told.
+MAX_RUN_BYTES = 64 << 20
 
+_LEAST_LINE_BYTES = 64  # so that endless blank lines get to the limit quickly too
 _BOM = b"\xef\xbb\xbf"
 T = TypeVar("T")
 
@@ -51,14 +54,14 @@ def trace_of(greeting: Greeting, transcript: Iterable[Exchange]) -> bytes:
     return b"".join(codecs.dumps(each) + b"\n" for each in records)
 
 
-def verify(lines: Iterable[bytes]) -> Verified:
+def verify(file: BinaryIO) -> Verified:
     """Hold each run in a trace to the invariants. One run at a time is kept in memory."""
-    reader, verified = _Reader(lines), Verified()
+    reader, verified = _Reader(file), Verified()
     greeting = reader.greeting()
     for run in reader.runs(greeting):
         verified.runs += 1
         verified.commands += sum(not isinstance(request, Load) for request, _ in run.transcript)
-        for violation, length in judge_transcript(run.transcript, run.judge, verified.checks):
+        for violation, length in judged(run.transcript, run.judge, verified.checks):
             if violation.clause not in verified.stories:
                 story = tell((), run.transcript[:length], violation, last=LONGEST_STORY)
                 verified.stories[violation.clause] = story, run.lines[length - 1]
@@ -111,10 +114,8 @@ class _Models:
 
 
 class _Reader:
-    def __init__(self, lines: Iterable[bytes]) -> None:
-        bare = (line.removeprefix(_BOM) for line in lines)
-        self._lines = ((at, line) for at, line in enumerate(bare, start=1) if line.strip())
-        self._line = 1
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._line, self._room = file, 0, MAX_RUN_BYTES
 
     def greeting(self) -> Greeting:
         with self._placed():
@@ -136,6 +137,7 @@ class _Reader:
                     request = evolve(request, processes=loaded)
                 elif isinstance(request, Start) and answer.rejected is None:
                     load, judge = models.for_a_run_of(request.process)
+                    self._room = MAX_RUN_BYTES
                     yield from [run] if run else ()
                     run = _Run(judge, [(load, Loaded())], [self._line])
                 if run:
@@ -152,7 +154,7 @@ class _Reader:
                 seen = self._answer(Observation)
                 if problem := missing_field(seen, greeting):
                     raise ValueError(problem)
-                yield request, seen
+                yield request, only_declared(seen, greeting.fields)
             elif (loaded := self._answer(Loaded)).rejected is None:
                 yield _as_records(request), loaded
 
@@ -168,15 +170,24 @@ class _Reader:
         return codecs.from_data(data, kind)
 
     def _next(self) -> bytes | None:
-        self._line, line = next(self._lines, (self._line, None))
-        return line
+        while line := self._file.readline(self._room + 1):
+            self._line += 1
+            self._room -= max(len(line), _LEAST_LINE_BYTES)
+            if self._room < 0:
+                limit = f"{MAX_RUN_BYTES >> 20} MB"
+                raise ValueError(
+                    f"the lines from one `start` to the next are over the limit of {limit}"
+                )
+            if line := line.removeprefix(_BOM).strip():
+                return line
+        return None
 
     @contextmanager
     def _placed(self) -> Iterator[None]:
         try:
             yield
         except ValueError as error:
-            raise TraceError(str(error), self._line) from None
+            raise TraceError(str(error), self._line or 1) from None
 
 
 def _as_records(load: Load) -> Load:

@@ -1,14 +1,15 @@
 """One scenario on one engine, held to its own expectations and to the invariants."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from attrs import Factory, define, evolve
 
 from unstuck.invariants import scripted
-from unstuck.invariants.adapter import AdapterError
-from unstuck.invariants.judge import Judge, Violation, holds
-from unstuck.invariants.kit.findings import Finding, no_answer, recorded, refused_model
+from unstuck.invariants.adapter import AdapterError, Explorable
+from unstuck.invariants.contrast import contrast
+from unstuck.invariants.judge import Judge, KnownDifferences, Violation, holds
+from unstuck.invariants.kit.findings import Finding, Symptom, breakdown, recorded, refusal
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.transcript import Exchange
 from unstuck.models.commands import Load
@@ -16,94 +17,139 @@ from unstuck.models.observation import Greeting, Loaded, Observation
 from unstuck.models.scenario import Scenario
 
 EXPECTED = "as_the_scenario_expects"
+LOCK_STEP = "agrees_with_the_reference"
+
+_PARTS = {
+    "refused": "the answer to the last command is",
+    "unchanged": "what the last command should have left alone is",
+    "status": "the instance's status is",
+    "now": "the time is",
+    "has_incidents": 'the "active with incidents" predicate is',
+    "work": "the work on offer is",
+    "unclosed": "the unclosed incidents are",
+    "matches": "the incidents that the query found are",
+    "facts_among": "the facts are",
+    "each_fact": "the facts are",
+    "uncompensated": "the calls that were not compensated are",
+}
 
 
 @define
 class Trial:
-    """`passed` holds the scenario's clauses that were checked in full and met.
-
-    `checks` counts, by clause, how often an invariant's premise held. A scenario that was never
-    played, for want of time or of a working adapter, is `inconclusive` and has no transcript.
+    """Of the scenario's clauses, `passed` holds those that were checked in full and met, and
+    `unsupported` those that need what the engine is `lacking`. The `obstacle` kept the rest from
+    being checked. `checks` counts, by clause, how often an invariant applied.
     """
 
     scenario: Scenario
     greeting: Greeting | None = None
-    outcome: scripted.Outcome = "inconclusive"
+    outcome: scripted.Ending = "inconclusive"
     transcript: tuple[Exchange, ...] = ()
     passed: frozenset[str] = frozenset()
+    unsupported: frozenset[str] = frozenset()
     lacking: frozenset[str] = frozenset()
-    blamed: str | None = None  # the clause of the expectation that failed
+    obstacle: str = ""
     findings: list[Finding] = Factory(list)
     checks: Counter[str] = Factory(Counter)
 
 
-def is_required(clause: str) -> bool:
-    return not scripted.is_chosen(clause)
-
-
-def hold_trial(scenario: Scenario, engine: Supervisor) -> Trial:
+def hold_trial(
+    scenario: Scenario, engine: Supervisor, reference: Callable[[], Explorable] | None = None
+) -> Trial:
+    """Only a failure that lock step found is compared with the `reference` again."""
     greeting = engine.hello()
-    if engine.withdrawn and not scenario.needs.isdisjoint(engine.withdrawn):
-        return Trial(scenario, greeting)
+    if withdrawn := sorted(scenario.needs.intersection(engine.withdrawn)):
+        return Trial(scenario, greeting, obstacle=engine.withdrawn[withdrawn[0]])
     engine.exchanges.clear()
     try:
         result = scripted.play(scenario, engine, greeting)
     except AdapterError as error:
-        transcript = tuple(engine.exchanges)
-        broken = recorded(scenario.id, no_answer(str(error)), transcript)
-        return Trial(scenario, greeting, transcript=transcript, findings=[broken])
-    trial = Trial(
-        scenario, greeting, result.outcome, result.transcript, result.passed, result.lacking
-    )
-    if not trial.transcript:
-        return trial
-    last = trial.transcript[-1][1]
-    if isinstance(last, Loaded) and last.rejected is not None:
-        trial.findings.append(recorded(scenario.id, refused_model(last.rejected), trial.transcript))
-        return trial
-    failure = result.failure
-    trial.blamed = failure.clause if failure else None
-    judge = Judge(result.scenario.load, greeting)
-    for violation, length in judge_transcript(trial.transcript, judge, trial.checks):
-        # What goes wrong along with a difference on a ruling may be no more than its effect.
-        differs = failure and not is_required(failure.clause) and length > failure.step
-        if not (differs and is_required(violation.clause)):
-            trial.findings.append(recorded(scenario.id, violation, trial.transcript[:length]))
-    if failure and all(each.clause != failure.clause for each in trial.findings):
-        trial.findings.append(_cut(result, failure))
+        trial = Trial(scenario, greeting, transcript=tuple(engine.exchanges))
+        trial.findings.append(breakdown(scenario.id, str(error), trial.transcript))
+        trial.obstacle = f"the adapter broke down on {trial.findings[0].clause}"
+    else:
+        trial = _trial_of(result, greeting)
+    if trial.transcript[1:]:
+        compared = reference() if reference and scenario.invariant == LOCK_STEP else None
+        found = violations_in(trial.transcript, greeting, compared, scenario.in_doubt, trial.checks)
+        for violation, length in found:
+            _add(trial, recorded(scenario.id, violation, trial.transcript[:length]))
+    if scenario.invariant and trial.outcome == "inconclusive" and not trial.findings:
+        trial.passed = frozenset(scenario.clauses)  # a saved failure that no longer happens
     return trial
 
 
-def judge_transcript(
+def violations_in(
+    transcript: Sequence[Exchange],
+    greeting: Greeting,
+    reference: Explorable | None = None,
+    in_doubt: Sequence[str] = (),
+    checks: Counter[str] | None = None,
+) -> list[tuple[Violation, int]]:
+    """The first violation with each symptom, and how many exchanges it took. `checks` is added to.
+
+    The transcript begins with a `Load`. Every answer is judged, whatever has failed before it.
+    """
+    load = transcript[0][0]
+    assert isinstance(load, Load)
+    judge = Judge(load, greeting, reference, KnownDifferences(set(in_doubt)))
+    return judged(transcript, judge, Counter() if checks is None else checks)
+
+
+def judged(
     transcript: Sequence[Exchange], judge: Judge, checks: Counter[str]
 ) -> list[tuple[Violation, int]]:
-    """The first violation of each clause, with how many exchanges it took. `checks` is added to.
-
-    The transcript begins with the judge's `Load`. Judging ends with the first command that breaks
-    a required clause, since the judge's books mean little after that.
-    """
-    found: dict[str, tuple[Violation, int]] = {}
+    """As `violations_in`, by a judge that has had the transcript's first `Load`."""
+    found: dict[Symptom, tuple[Violation, int]] = {}
     for length, (request, answer) in enumerate(transcript[1:], start=2):
         if isinstance(request, Load):
             judge.load(request)
         elif isinstance(answer, Observation):
             for violation in judge.observe(request, answer):
-                found.setdefault(violation.clause, (violation, length))
-        if any(map(is_required, found)):
-            break
-    else:
-        if isinstance(stall := holds(judge), Violation):
-            found.setdefault(stall.clause, (stall, len(transcript)))
+                found.setdefault(Symptom.of(violation), (violation, length))
+    if transcript[-1][1] is not None and isinstance(stall := holds(judge), Violation):
+        found.setdefault(Symptom.of(stall), (stall, len(transcript)))
     for (_, clause), count in judge.applied.items():
         checks[clause] += count
     judge.applied.clear()
     return list(found.values())
 
 
-def _cut(result: scripted.Result, failure: scripted.Failure) -> Finding:
+def _trial_of(result: scripted.Result, greeting: Greeting) -> Trial:
+    scenario, transcript = result.scenario, result.transcript
+    trial = Trial(scenario, greeting, result.outcome, transcript, result.passed)
+    trial.unsupported, trial.lacking = result.unsupported, result.lacking
+    last = transcript[-1][1] if transcript else None
+    if isinstance(last, Loaded) and last.rejected is not None and not last.declined:
+        trial.findings.append(refusal(scenario.id, last.rejected, transcript))
+        trial.obstacle = "the engine refused a model"
+    elif result.mismatches:
+        trial.obstacle = f"the engine differs on {result.mismatches[-1].clause}"
+    elif result.lacking:
+        trial.obstacle = f"it takes {', '.join(sorted(result.lacking))} to tell a ruling's effects"
+    for mismatch in result.mismatches:
+        _add(trial, _unmet(result, mismatch))
+    return trial
+
+
+def _unmet(result: scripted.Result, mismatch: scripted.Mismatch) -> Finding:
     """Only the steps after it can go: without an earlier one, its expectation has no ground."""
-    played = result.scenario
-    message = f"`{failure.part}` is not as expected: {played.title}"
-    violation = Violation(EXPECTED, failure.clause, message, failure.expected, failure.seen)
-    cut = evolve(played, steps=played.steps[: failure.step], cut_from=played.cut_from or played.id)
-    return Finding(played.id, violation, cut, result.transcript)
+    played, clause = result.scenario, mismatch.clause
+    message = f"{_PARTS.get(mismatch.part, f'the {mismatch.part} are')} not as expected"
+    expected, seen = contrast(mismatch.expected, mismatch.seen, mismatch.part)
+    violation = Violation(EXPECTED, clause, message, expected, seen, mismatch.field)
+    cut = evolve(played, steps=played.steps[: mismatch.step], cut_from=played.cut_from or played.id)
+    transcript = result.transcript[: mismatch.step + 1]
+    own = (played.id,) if clause in played.clauses else ()
+    return Finding(played.id, violation, cut, transcript, failed=own)
+
+
+def _add(trial: Trial, finding: Finding) -> None:
+    """A trial keeps the earliest finding with each symptom, and an invariant's on a tie."""
+    for at, other in enumerate(trial.findings):
+        if other.symptom == finding.symptom:
+            is_invariant = finding.violation.invariant != EXPECTED
+            if finding.length < other.length + is_invariant:
+                trial.findings[at] = evolve(finding, failed=other.failed)
+            return
+    trial.findings.append(finding)

@@ -2,33 +2,41 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from attrs import Factory, define, evolve, frozen
 
-from unstuck.invariants.kit.baseline import BREAKDOWNS, LOAD, SEARCH, Baseline, Known
-from unstuck.invariants.kit.findings import Finding
+from unstuck.invariants.judge import INVARIANTS
+from unstuck.invariants.kit.baseline import Baseline, Known
+from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE, Finding
 from unstuck.invariants.kit.options import DEFAULT_RUNS, DEFAULT_SEED, Options
 from unstuck.invariants.kit.trial import Trial
-from unstuck.invariants.scripted import Outcome
+from unstuck.invariants.scripted import DECLINED
 from unstuck.models.observation import Greeting
-from unstuck.models.scenario import all_scenarios
 from unstuck.spec.clauses import CLAUSES, Clause
 
-Conclusion: TypeAlias = Literal["conforms", "does_not_conform", "nothing_proved"]
-EXIT_CODES: dict[Conclusion, int] = {"conforms": 0, "does_not_conform": 1, "nothing_proved": 2}
+Standing: TypeAlias = Literal["passed", "failed", "partly_checked", "inconclusive", "not_supported"]
+Conclusion: TypeAlias = Literal["conforms", "does_not_conform", "incomplete", "nothing_proved"]
+EXIT_CODES: dict[Conclusion, int] = {
+    "conforms": 0,
+    "does_not_conform": 1,
+    "incomplete": 2,
+    "nothing_proved": 2,
+}
 
 
 @frozen
 class Verdict:
-    """`checks` is how often an invariant judged the clause. `findings` has the shortest first.
+    """`scenarios` counts those that the engine supports, and `checks` how often an invariant
+    applied. `why` says what stood in the way of a clause that neither passed nor failed.
 
     `lacking` is the least that the engine would need for one more of the clause's scenarios.
     """
 
     clause: Clause
-    outcome: Outcome
+    outcome: Standing
     scenarios: int
     scenarios_passed: int
     checks: int
@@ -40,19 +48,38 @@ class Verdict:
     def judged(self) -> bool:
         return self.outcome in ("passed", "failed")
 
+    @property
+    def unfinished(self) -> bool:
+        return self.outcome in ("partly_checked", "inconclusive")
+
+
+@define
+class Searched:
+    """What the table or the random search did. `compared` of its `steps` were in lock step."""
+
+    runs: int = 0
+    steps: int = 0
+    compared: int = 0
+    cut_short: str | None = None
+
 
 @define(slots=False)
 class Verdicts:
-    """All that a run of the kit found. `cut_short` says why it did not get to its end."""
+    """All that a run of the kit found. There is one finding for each cause, required ones first.
+
+    `cut_short` says why the scenarios were not all played. `in_doubt` holds the rulings that the
+    engine did not show that it follows.
+    """
 
     options: Options
     greeting: Greeting | None = None
     trials: list[Trial] = Factory(list)
     findings: list[Finding] = Factory(list)
     checks: Counter[str] = Factory(Counter)
-    runs: int = 0
-    models: int = 0
-    commands: int = 0
+    table: Searched = Factory(Searched)
+    search: Searched = Factory(Searched)
+    in_lock_step: bool = False
+    in_doubt: frozenset[str] = frozenset()
     saw_incident: bool = False
     cut_short: str | None = None
 
@@ -64,41 +91,72 @@ class Verdicts:
         }
 
     @property
+    def runs(self) -> int:
+        return self.search.runs
+
+    @property
+    def commands(self) -> int:
+        played = sum(max(len(each.transcript) - 1, 0) for each in self.trials)
+        return played + self.table.steps + self.search.steps
+
+    @property
+    def compared(self) -> float:
+        """The share of the table's and the search's steps that lock step compared."""
+        steps = self.table.steps + self.search.steps
+        return (self.table.compared + self.search.compared) / (steps or 1)
+
+    @property
+    def declined(self) -> int:
+        """How many scenarios the engine could not express."""
+        return sum(DECLINED in each.lacking for each in self.trials)
+
+    @property
     def breakdowns(self) -> list[Finding]:
         """Where the adapter gave no answer, or refused a model."""
         return [each for each in self.findings if each.is_breakdown]
 
     def known(self, finding: Finding) -> Known | None:
-        return (self.options.baseline or Baseline()).find(finding.source, finding.clause)
+        return self._baseline.find(finding)
 
     def counts(self, finding: Finding) -> bool:
         """Whether this finding keeps the engine from conforming."""
-        return self.options.binds(finding.clause) and self.known(finding) is None
+        return self._binds(finding) and self.known(finding) is None
 
     def excuse(self, verdict: Verdict) -> str:
         """Why a clause that did not pass does not count against the engine."""
         if known := next(filter(None, map(self.known, verdict.findings)), None):
             return f"a known failure: {known.reason}"
         if verdict.findings:
-            return f"it differs from our ruling: {verdict.findings[0].summary}"
+            return f"it is not required: {verdict.findings[0].summary}"
         return f"{verdict.outcome.replace('_', ' ')}: {verdict.why}"
+
+    @cached_property
+    def unchecked(self) -> list[Verdict]:
+        """The binding clauses that were not checked in full, unless the baseline allows it."""
+        return [
+            each
+            for id, each in self.clauses.items()
+            if each.unfinished and self.options.binds(id) and not self._may_be_unfinished(id)
+        ]
 
     @cached_property
     def departures(self) -> list[str]:
         """How the run departs from its baseline, new failures apart."""
-        return list(self._departures(self.options.baseline or Baseline()))
+        return list(self._departures())
 
     @property
     def unproved(self) -> str | None:
-        """Why the run cannot show that the engine conforms, if it cannot."""
+        """Why the run shows nothing about the engine, if it does not."""
         if self.cut_short:
             return self.cut_short
-        if not any(each.judged for each in self.clauses.values()):
+        if not any(each.judged or each.checks for each in self.clauses.values()):
             return "no clause could be judged"
         # A filter may select only scenarios that have no incident.
-        played_all = self.trials and all(each.outcome == "passed" for each in self.trials)
+        played_all = self.trials and all(each.passed for each in self.trials)
         if not (self.saw_incident or played_all):
             return "no incident was ever raised, and the contract is about incidents"
+        if self.trials and all(each.outcome == "not_supported" for each in self.clauses.values()):
+            return "no clause could be judged"
         return None
 
     @property
@@ -108,7 +166,9 @@ class Verdicts:
             return "does_not_conform"
         if (against or self.departures) and (self.saw_incident or not self.unproved):
             return "does_not_conform"
-        return "nothing_proved" if self.unproved else "conforms"
+        if self.unproved:
+            return "nothing_proved"
+        return "incomplete" if self.unchecked else "conforms"
 
     @property
     def exit_code(self) -> int:
@@ -119,80 +179,144 @@ class Verdicts:
 
     def as_baseline(self) -> Baseline:
         """The baseline that this run would meet. Reasons stay, and so does what it did not try."""
-        old = self.options.baseline or Baseline()
-        entries = [
-            each for each in old.known_failures if not self._is_over(each) and _is_in_the_kit(each)
+        old, found = self._baseline, {each.symptom for each in self.findings}
+        entries = [self._entry(each) for each in self.findings if self._binds(each)]
+        entries += [
+            evolve(each, scenario=left)
+            for each in old.known_failures
+            if each.symptom not in {entry.symptom for entry in entries}
+            if (left := each.scenario if each.symptom in found else self._untried(each))
         ]
-        for finding in sorted(self.findings, key=lambda each: each.source == SEARCH):
-            listed = Baseline((), tuple(entries)).find(finding.source, finding.clause)
-            if self.options.binds(finding.clause) and not listed:
-                known = self.known(finding)
-                reason = known.reason if known else finding.summary
-                entries.append(Known(finding.source, finding.clause, reason))
-        now = self.held_to(Baseline((), tuple(entries))).clauses
+        order = [*CLAUSES, LOAD]
+        entries.sort(key=lambda each: (order.index(each.clause), each.field or ""))
+        now = self.clauses
         judged = [id for id in CLAUSES if (now[id].judged if id in now else id in old.judged)]
-        order = [*CLAUSES, *BREAKDOWNS]
-        entries.sort(key=lambda each: (order.index(each.clause), each.scenario))
-        return Baseline(tuple(judged), tuple(entries))
+        partly = [
+            id
+            for id in CLAUSES
+            if (now[id].unfinished if id in now else id in old.partly_checked)
+            and (self.options.binds(id) or id in old.partly_checked)
+        ]
+        return Baseline(tuple(judged), tuple(entries), tuple(partly))
+
+    @property
+    def _baseline(self) -> Baseline:
+        return self.options.baseline or Baseline()
+
+    def _binds(self, finding: Finding) -> bool:
+        return finding.is_breakdown or self.options.binds(finding.clause)
+
+    # Each clause's verdict
 
     def _verdict(self, clause: Clause) -> Verdict:
-        trials = [each for each in self.trials if clause.id in each.scenario.clauses]
-        passed = sum(clause.id in each.passed for each in trials)
-        findings = [each for each in self.findings if each.clause == clause.id]
-        findings.sort(
-            key=lambda each: (each.length, sum(len(p.nodes) for p in each.scenario.processes))
-        )
-        lacks = [tuple(sorted(each.lacking)) for each in trials if each.lacking]
-        lacking: tuple[str, ...] = min(lacks, key=len) if lacks else ()
-        outcome: Outcome
-        outcome, why = ("failed", "") if findings else self._unfailed(clause.id, trials, lacking)
-        checks = self.checks[clause.id]
-        return Verdict(clause, outcome, len(trials), passed, checks, tuple(findings), lacking, why)
+        id = clause.id
+        trials = [each for each in self.trials if id in each.scenario.clauses]
+        supported = [each for each in trials if id not in each.unsupported]
+        passed = sum(id in each.passed for each in supported)
+        lacks = [tuple(sorted(each.lacking)) for each in trials if id in each.unsupported]
+        lacking: tuple[str, ...] = min(filter(None, lacks), key=len, default=())
+        findings = [each for each in self.findings if id == each.clause]
+        findings += [each for each in self.findings if id in each.also]
+        outcome: Standing
+        if findings:
+            outcome, why = "failed", ""
+        elif trials and not supported:
+            outcome, why = "not_supported", f"it needs {', '.join(lacking) or 'more fields'}"
+        elif why := self._obstacles(id, supported):
+            outcome = "partly_checked" if passed or self.checks[id] else "inconclusive"
+        else:
+            outcome = "passed"
+        counts = len(supported), passed, self.checks[id]
+        return Verdict(clause, outcome, *counts, tuple(findings), lacking, why)
 
-    def _unfailed(
-        self, clause: str, trials: list[Trial], lacking: tuple[str, ...]
-    ) -> tuple[Outcome, str]:
-        """It takes a scenario to pass a clause: an invariant may meet only a corner of it."""
+    def _obstacles(self, clause: str, trials: list[Trial]) -> str:
+        """To pass, each scenario must run to its end, and an invariant apply if any could."""
         if not trials:
-            return ("passed", "") if self.checks[clause] else ("inconclusive", "nothing judged it")
-        if any(each.outcome == "inconclusive" and not self._is_waived(each) for each in trials):
-            return "inconclusive", "a scenario of it could not be played to its end"
-        if any(clause in each.passed for each in trials):
-            return "passed", ""
-        if blamed := sorted({each.blamed for each in trials if each.blamed}):
-            return "inconclusive", f"its scenarios first fail on {', '.join(blamed)}"
-        return (
-            "not_supported",
-            f"it needs {', '.join(lacking) or 'a model that the engine refuses'}",
+            return self.cut_short or "its scenarios were left out"
+        if stopped := [each.obstacle for each in trials if clause not in each.passed]:
+            return "; ".join(
+                sorted({each or "a scenario did not get to its end" for each in stopped})
+            )
+        shown = self.greeting.fields if self.greeting else frozenset()
+        could_apply = any(each.clause == clause and each.needs <= shown for each in INVARIANTS)
+        return "its invariant never applied" if could_apply and not self.checks[clause] else ""
+
+    # The baseline
+
+    def _may_be_unfinished(self, clause: str) -> bool:
+        """A flaky failure may stop any scenario, so no list can hold all that it hinders."""
+        flaky = {each.symptom for each in self._baseline.known_failures if each.flaky}
+        return clause in self._baseline.partly_checked or any(
+            finding.symptom in flaky
+            for trial in self.trials
+            if clause in trial.scenario.clauses
+            for finding in trial.findings
         )
 
-    def _is_waived(self, trial: Trial) -> bool:
-        """A refused model that the baseline owns up to is as good as an undeclared capability."""
-        return any(each.clause == LOAD and self.known(each) for each in trial.findings)
+    def _entry(self, finding: Finding) -> Known:
+        old = self._baseline
+        same = old.entries_for(finding)
+        if len(same) == 1 and old.find(finding) and self._is_current(same[0], finding):
+            return same[0]
+        alike = (each for each in old.known_failures if each.clause == finding.clause)
+        earlier = same or [each for each in alike if any(map(each.names, finding.sources))]
+        return Known(
+            finding.failed or (finding.source,),
+            finding.clause,
+            " ".join(dict.fromkeys(each.reason for each in earlier)) or finding.summary,
+            finding.symptom.field,
+            finding.also,
+            flaky=not finding.repeats or any(each.flaky for each in same),
+        )
 
-    def _departures(self, baseline: Baseline) -> Iterator[str]:
-        for known in baseline.known_failures:
-            if not _is_in_the_kit(known):
-                yield f"the known failure of {known.clause} names no scenario: {known.scenario}"
-            elif self._is_over(known):
-                yield f"the known failure of {known.clause} in {known.scenario} no longer happens"
-        for id in baseline.judged if not self.cut_short else ():
-            if id in self.clauses and not self.clauses[id].judged:
-                yield f"{id} is no longer judged: {self.clauses[id].why}"
+    def _is_current(self, known: Known, finding: Finding) -> bool:
+        return not self._outdated(known) and (finding.repeats or known.flaky)
 
-    def _is_over(self, known: Known) -> bool:
-        """Whether the run did all that might show this failure, and did not see it."""
+    def _departures(self) -> Iterator[str]:
+        for known in self._baseline.known_failures:
+            for pattern in self._outdated(known):
+                if self._named_by(pattern) or pattern in (SEARCH, TABLE):
+                    yield f"the known failure of {known.symptom} in {pattern} no longer happens"
+                else:
+                    yield f"the known failure of {known.symptom} names no scenario: {pattern}"
+        for id in self._baseline.judged if not self.cut_short else ():
+            verdict = self.clauses.get(id)
+            if verdict and not verdict.judged and not self._may_be_unfinished(id):
+                yield f"{id} is no longer judged: {verdict.why}"
+
+    def _outdated(self, known: Known) -> list[str]:
+        """The places where the run did all that might show this failure, and did not see it."""
+        found = (each for trial in self.trials for each in trial.findings)
+        seen = [each.source for each in found if each.symptom == known.symptom]
+        broken = any(known.clause in (each.clause, *each.also) for each in self.findings)
+        untried = self._untried(known)
+        return [
+            pattern
+            for pattern in known.scenario
+            if pattern not in untried
+            if not (broken and fnmatchcase(SEARCH, pattern) | fnmatchcase(TABLE, pattern))
+            if not any(fnmatchcase(source, pattern) for source in seen)
+        ]
+
+    def _untried(self, known: Known) -> tuple[str, ...]:
+        if known.flaky or self.cut_short or known.clause not in (LOAD, *self.options.clauses):
+            return known.scenario
         options = self.options
-        if self.cut_short or known.clause not in (*BREAKDOWNS, *options.clauses):
-            return False
-        if any(each.clause == known.clause and known.names(each.source) for each in self.findings):
-            return False
-        if known.scenario == SEARCH:
-            usual = (options.seed, self.runs) == (DEFAULT_SEED, DEFAULT_RUNS)
-            return usual and options.clauses == CLAUSES.keys()
-        played = {each.scenario.id for each in self.trials}
-        return all(each.id in played for each in all_scenarios() if known.names(each.id))
+        whole = options.clauses == CLAUSES.keys() and options.scenarios
+        usual = (options.seed, self.search.runs) == (DEFAULT_SEED, DEFAULT_RUNS)
+        flaky = {each.symptom for each in self._baseline.known_failures if each.flaky}
+        tried = {
+            each.scenario.id
+            for each in self.trials
+            if flaky.isdisjoint(finding.symptom for finding in each.findings)
+        }
+        tried |= {SEARCH} if whole and usual else set()
+        tried |= {TABLE} if whole and options.table and not self.table.cut_short else set()
+        return tuple(
+            pattern
+            for pattern in known.scenario
+            if not tried.issuperset(self._named_by(pattern) or {pattern} & {SEARCH, TABLE})
+        )
 
-
-def _is_in_the_kit(known: Known) -> bool:
-    return known.names(SEARCH) or any(known.names(each.id) for each in all_scenarios())
+    def _named_by(self, pattern: str) -> set[str]:
+        return {each.id for each in self.options.every_scenario if fnmatchcase(each.id, pattern)}

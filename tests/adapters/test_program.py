@@ -43,11 +43,12 @@ def test_it_is_told_what_it_did_wrong(command, told):
     assert len(message) < 1000
 
 
-def test_a_crash_comes_with_the_end_of_standard_error():
+def test_a_crash_comes_with_the_head_and_the_tail_of_standard_error():
     source = "import sys; print('early\\n' + 'noise\\n' * 100_000, file=sys.stderr); 1 / 0"
     message = str(fault_of(python(source)))
     assert message.endswith("| ZeroDivisionError: division by zero")
-    assert "early" not in message
+    assert "| early\n" in message
+    assert message.count("\n") <= 22
 
 
 @pytest.mark.parametrize("script", ["sleep 60", "yes >&2", "yes ''", "printf '{'; sleep 60"])

@@ -94,6 +94,43 @@ def test_a_slip_in_a_scenario_is_not_blamed_on_the_engine(run, tmp_path, step, t
     assert (done.exit_code, "s.yaml:7: " in done.output, told in done.output) == (2, True, True)
 
 
+def test_a_users_own_scenarios_are_played_with_the_contracts(run, tmp_path):
+    (folder := tmp_path / "mine/billing").mkdir(parents=True)
+    story = """
+        title: Ours
+        clauses: [TOKEN-6]
+        model: {main: {flows: [start -> charge -> end]}}
+        steps: [{start: main}, {fail: charge, see: {has_incidents: %s}}]
+    """
+    words = "conform", *QUICK, "--engine", "reference", "--scenarios", "mine"
+    (folder / "flag.yml").write_text(story % "true")
+    assert run(*words).exit_code == 0
+    (folder / "flag.yml").write_text(story % "false")
+    done = run(*words)
+    assert (done.exit_code, "in mine/billing/flag" in done.stdout) == (1, True)
+    assert run(*words, "--write-baseline", "b.yaml").exit_code == 0
+    assert run(*words, "--baseline", "b.yaml").exit_code == 0
+
+
+def test_the_summary_of_an_engine_with_many_faults_fits_one_screen(run, tmp_path):
+    source = """
+        def alter(request, seen):
+            if "incidents" in seen and request["op"] != "start":
+                seen |= {"logs": [], "facts": [], "tokens": [], "tracks": [], "variables": {}}
+                seen["work"] = seen["work"][:1]
+    """
+    done = run("conform", "--runs", "0", "--", *altered_program(tmp_path, source))
+    summary = done.stdout[done.stdout.rindex("\n\n") + 2 :].splitlines()
+    levels = re.findall(r"^  (required|bpmn|chosen) ", "\n".join(summary), re.M)
+    assert (done.exit_code, set(levels), len(summary) <= 24) == (1, {"required"}, True)
+
+
+def test_a_search_that_was_cut_short_says_so(run):
+    words = "--engine", "reference", "--no-scenarios", "--no-table", "--runs", "1000000"
+    done = run("conform", *words, "--time-budget", "0.2")
+    assert re.search("The search was cut short. It .*: time ran out.", done.stdout)
+
+
 def test_a_baseline_cannot_lose_its_clauses_to_a_repeated_key(run, tmp_path):
     (tmp_path / "b.yaml").write_text("judged: [ACT-2]\njudged: []")
     done = run("conform", "--baseline", "b.yaml")
@@ -162,6 +199,11 @@ def test_not_even_a_daemon_outlives_a_run(tmp_path):
         (["replay", "none.yaml"], "none.yaml: cannot be read"),
         (["replay", SCENARIO, "--", "true"], "exited with status 0"),
         (["verify", "none.jsonl"], "none.jsonl: cannot be read"),
+        (["verify", "/dev/zero"], "/dev/zero:1: the lines from one `start` to the next are over"),
+        (["replay", "/dev/zero"], "/dev/zero: the file is over the limit of 10 MB"),
+        (["conform", "--baseline", "/dev/zero"], "/dev/zero: the file is over the limit"),
+        (["conform", "--scenarios", "none"], "none: is not a folder"),
+        (["conform", "--scenarios", "."], "holds no .yaml file"),
         (["export", SCENARIO], "cannot be written"),
     ],
 )
@@ -220,6 +262,17 @@ def test_a_damaged_trace_is_refused_with_its_line(run, tmp_path, trace, damage, 
     (tmp_path / "t.jsonl").write_text("\n".join(damage(trace)))
     done = run("verify", "t.jsonl")
     assert (done.exit_code, told in done.output) == (2, True), done.output
+
+
+def test_a_run_that_never_ends_is_refused(run, tmp_path, trace, monkeypatch):
+    monkeypatch.setattr("unstuck.invariants.kit.trace.MAX_RUN_BYTES", 100_000)
+    for endless in ([""], ['{"op": "restart"}', trace[5]]):
+        (tmp_path / "t.jsonl").write_text("\n".join(trace[:6] + endless * 2000))
+        done = run("verify", "t.jsonl")
+        assert (done.exit_code, "over the limit" in done.output) == (2, True)
+    (tmp_path / "t.jsonl").write_text("\n".join(trace[:4] + trace[4:] * 30))
+    assert (tmp_path / "t.jsonl").stat().st_size > 100_000
+    assert run("verify", "t.jsonl").exit_code == 0
 
 
 def test_only_the_end_of_a_long_run_is_told(run, tmp_path, trace):

@@ -51,6 +51,7 @@ EXPECTATIONS = [
     (FAIL, "tokens", "[{iteration: {total: 2}}, ...]", "[{iteration: {total: 3}}, ...]"),
     (FAIL, "incidents", "[a open]", "[]"),
     (FAIL, "incidents", "[{cause: down}]", "[{cause: up}]"),
+    (FAIL, "incidents", "[{cause: [down, it]}]", "[{cause: [down, up]}]"),
     (FAIL, "incidents", "[{track: (present)}]", "[{retry_at: (present)}]"),
     (FAIL, "incidents", "[{iteration: null}]", "[{attempts: null}]"),
     (FAIL, "incidents", "[{snapshot: {n: 1}}]", "[{snapshot: {n: 2}}]"),
@@ -107,10 +108,7 @@ def test_a_new_label_names_something_new():
 
 def test_a_failure_shows_expected_beside_seen_and_ends_the_play():
     result = played(scenario("{fail: a, see: {incidents: [b open]}}", "{retry: a}"))
-    assert str(result.failure) == (
-        'step 2, TOKEN-4, incidents: expected [{"node": "b", "state": "open"}], '
-        'saw [{"node": "a", "state": "open"}]'
-    )
+    assert str(result.failure) == ("step 2, TOKEN-4, incidents: expected b open, saw a open")
     assert [type(sent) for sent, _ in result.transcript] == [Load, Start, Fail]
     assert "<" in result.transcript[0][0].bpmn
 
@@ -161,7 +159,36 @@ def test_a_hidden_field_is_never_a_pass_and_hides_no_failure():
 
 def test_no_required_clause_fails_after_a_ruling_that_could_not_be_checked():
     story = scenario("{fail: a, RETRY-4: {incidents: [{attempts: 1}]}, see: {work: []}}")
-    assert played(story, without={"incident.attempts"}).outcome == "not_supported"
+    result = played(story, without={"incident.attempts"})
+    assert (result.outcome, result.lacking) == ("inconclusive", {"incident.attempts"})
+
+
+def test_the_play_goes_on_after_a_field_differs():
+    story = scenario("{fail: a, see: {logs: []}}", "{retry: a, ACT-2: {work: []}}")
+    found = [(each.step, each.clause, each.field) for each in played(story).mismatches]
+    assert found == [(2, "TOKEN-4", "logs"), (3, "ACT-2", None)]
+
+
+def test_after_a_ruling_differs_a_required_clause_can_pass_but_is_never_blamed():
+    def after_a_ruling(status):
+        ruling = "{fail: a, RETRY-4: {incidents: []}}"
+        result = played(scenario(ruling, f"{{advance: 1, see: {{status: {status}}}}}"))
+        return [each.clause for each in result.mismatches], result.passed
+
+    assert after_a_ruling("active") == (["RETRY-4"], {"TOKEN-4"})
+    assert after_a_ruling("failed") == (["RETRY-4"], set())
+
+
+def test_the_name_of_a_cause_class_is_one_ruling_wherever_it_is_expected():
+    story = scenario("{fail: a, see: {incidents: [{at: a, cause_class: expression}]}}")
+    assert (played(story).failure.clause, played(story).passed) == ("RAISE-17", {"TOKEN-4"})
+    assert played(story, without={"incident.cause_class"}).outcome == "passed"
+
+
+def test_a_label_is_never_shown():
+    first = "{fail: a, see: {incidents: [{id: $first}]}}"
+    failure = played(scenario(first, "{advance: 1, see: {incidents: [{id: $other}]}}")).failure
+    assert str(failure).endswith("expected id: a new one, saw a open (id: the earlier one)")
 
 
 def test_a_selector_needs_the_field_that_it_reads():

@@ -36,6 +36,8 @@ def test_a_story_says_what_was_done_and_what_changed():
     refusal = send(commands.Retry(incident.id)).rejected
     violation = Violation("some_invariant", "ACT-5", "the count changed", 1, 2)
     assert list(tell([ORDER], transcript, violation).lines()) == [
+        "Model: start -> ship[parallel over =parcels] -> end; "
+        "late[timer PT90S on ship] -> apologise[user]",
         '1. Start "Order", with {"parcels": ["a", "b"]}.',
         '     -> work is offered at "Ship parcel" #0, "Ship parcel" #1',
         '2. The work at "Ship parcel" #1 fails.',
@@ -52,7 +54,7 @@ def test_a_story_says_what_was_done_and_what_changed():
         "But the count changed.",
         "  expected: 1",
         "  seen:     2",
-        "That breaks ACT-5 (required), A refused command changes nothing:",
+        "That breaks ACT-5 (chosen), A refused command changes nothing:",
         f"  {CLAUSES['ACT-5'].text}",
     ]
 

@@ -18,7 +18,7 @@ def verdicts():
 
 
 def put_down_to(verdicts, reason):
-    return verdicts.held_to(Baseline((), (Known("*", "TOKEN-6", reason),)))
+    return verdicts.held_to(Baseline((), (Known("*", "TOKEN-6", reason, "has_incidents"),)))
 
 
 def test_a_failure_is_published_only_once_its_difference_is_confirmed(verdicts):

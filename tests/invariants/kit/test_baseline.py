@@ -25,10 +25,30 @@ def test_a_run_meets_the_baseline_that_it_wrote(wrong, tmp_path):
     assert (wrong.exit_code, wrong.held_to(Baseline.read(path)).exit_code) == (1, 0)
 
 
-def test_a_failure_in_another_scenario_is_new(wrong):
-    baseline = wrong.as_baseline()
-    fewer = evolve(baseline, known_failures=baseline.known_failures[1:])
-    assert wrong.held_to(fewer).exit_code == 1
+def test_one_cause_is_one_entry(wrong):
+    (known,) = wrong.as_baseline().known_failures
+    assert known.symptom == ("TOKEN-6", "has_incidents")
+
+
+@pytest.mark.parametrize(
+    "change", [{"scenario": "store/*"}, {"field": None}, {"field": "tokens"}, {"clause": "STORE-2"}]
+)
+def test_an_entry_covers_no_other_scenario_field_or_clause(wrong, change):
+    (known,) = wrong.as_baseline().known_failures
+    verdicts = wrong.held_to(Baseline((), (evolve(known, **change),)))
+    assert verdicts.counts(wrong.findings[0])
+
+
+def test_a_known_cause_that_breaks_one_more_clause_is_new(wrong):
+    worse = evolve(wrong, findings=[evolve(wrong.findings[0], also=("STORE-2",))])
+    assert worse.held_to(wrong.as_baseline()).exit_code == 1
+    assert worse.held_to(worse.as_baseline()).exit_code == 0
+
+
+def test_entries_for_each_scenario_become_one_and_keep_their_reason(wrong):
+    old = tuple(Known(each, "TOKEN-6", "Why.") for each in wrong.findings[0].sources)
+    (known,) = wrong.held_to(Baseline((), old)).as_baseline().known_failures
+    assert (known.field, known.reason) == ("has_incidents", "Why.")
 
 
 def test_a_known_failure_that_now_passes_fails_the_run(wrong, right):
@@ -45,7 +65,7 @@ def test_a_clause_that_is_no_longer_judged_fails_the_run(right):
 
 
 def test_a_pattern_covers_scenarios_and_keeps_its_reason_when_written_again(wrong):
-    known = (Known("*", "TOKEN-6", "The flag is never cleared."),)
+    known = (Known("*", "TOKEN-6", "The flag is never cleared.", "has_incidents"),)
     verdicts = wrong.held_to(Baseline((), known))
     assert verdicts.exit_code == 0
     assert verdicts.as_baseline() == Baseline(tuple(CLAUSES), known)
@@ -64,11 +84,6 @@ def test_an_entry_that_names_no_scenario_fails_the_run(right):
     assert (verdicts.exit_code, len(verdicts.departures)) == (1, 1)
 
 
-def test_a_refused_model_does_not_excuse_a_crash():
-    baseline = Baseline((), (Known("*", "load", "Why."), Known("job/a", "protocol", "Why.")))
-    assert baseline.find("job/b", "protocol") is baseline.find("search", "protocol") is None
-
-
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
@@ -77,6 +92,8 @@ def test_a_refused_model_does_not_excuse_a_crash():
         ("jugded: []", "unknown field 'jugded'"),
         ("known_failures: [{scenario: a, clause: ACT-1}]", r"missing @ \$.known_failures\[0\]"),
         ("known_failures: [{scenario: a, clause: ACT-1, reason: ' '}]", "needs its reason"),
+        ("known_failures: [{scenario: a, clause: ACT-1, field: log, reason: r}]", "is no field"),
+        ("partly_checked: [ACT]", r"'ACT' is no clause @ \$.partly_checked\[0\]"),
         ("", "expected an object"),
     ],
 )
@@ -91,12 +108,3 @@ def test_a_baseline_reads_as_an_editor_saves_it(tmp_path):
         "\ufeffjudged: [ACT-1]  # ours\r\nknown_failures:\r\n".encode()
     )
     assert Baseline.read(path) == Baseline(("ACT-1",))
-
-
-def test_the_search_spends_nothing_on_a_clause_whose_failure_is_known(wrong):
-    def sources(baseline):
-        verdicts = judged(stale_flag, clauses=CLAUSES, runs=30, baseline=baseline)
-        return {each.source for each in verdicts.findings}
-
-    assert "search" in sources(None)
-    assert "search" not in sources(wrong.as_baseline())

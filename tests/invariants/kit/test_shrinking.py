@@ -6,7 +6,8 @@ from support.altered import Altered
 from support.kit import fails_again, judged, stale_flag
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.kit import replay, shrinking
-from unstuck.invariants.kit.trial import EXPECTED
+from unstuck.invariants.kit.supervisor import Supervisor
+from unstuck.invariants.kit.trial import EXPECTED, hold_trial
 from unstuck.models.commands import Fail, Start
 from unstuck.models.scenario import all_scenarios
 
@@ -26,11 +27,12 @@ def test_every_failure_of_an_invariant_is_shrunk_in_model_and_commands():
     def no_flag(_, seen):
         return evolve(seen, has_incidents=False)
 
-    findings = judged(no_flag, clauses=["TOKEN", "BOUNDARY"]).findings
-    assert len(findings) > 20
-    assert max(each.length for each in findings) == 2  # start, fail
-    assert max(size(WRITTEN[each.source]) for each in findings) > 8
-    assert max(size(each.scenario) for each in findings) <= 6
+    written = WRITTEN["token/a-terminate-end-ends-only-its-sub-process"]
+    with Supervisor(lambda: Altered(no_flag)) as engine:
+        (found,) = hold_trial(written, engine).findings
+        shrunk = shrinking.Shrinker(engine, None, lambda: False).shrink(found)
+    assert (shrunk.symptom, shrunk.length) == (found.symptom, 2)  # start, fail
+    assert size(shrunk.scenario) <= 6 < size(written)
 
 
 def test_a_failed_expectation_is_shrunk_to_one_that_the_reference_engine_meets(tmp_path):
@@ -38,9 +40,9 @@ def test_a_failed_expectation_is_shrunk_to_one_that_the_reference_engine_meets(t
         findings = judged(shows_less, clauses=["EVENT", "TOKEN-8"], **options).findings
         return [each for each in findings if each.violation.invariant == EXPECTED]
 
-    cut, shrunk = unmet(), unmet(reference=ReferenceAdapter)
+    cut, shrunk = unmet(reference=None), unmet()
     assert any(len(each.scenario.steps) < len(WRITTEN[each.source].steps) for each in cut)
-    assert [each.violation for each in shrunk] == [each.violation for each in cut]
+    assert [each.violation.seen for each in shrunk] == [each.violation.seen for each in cut]
     assert sum(size(each.scenario) for each in shrunk) < sum(size(each.scenario) for each in cut)
     for finding in (*cut, *shrunk):
         assert fails_again(finding, tmp_path, lambda: Altered(shows_less))
@@ -66,5 +68,7 @@ def test_a_crash_while_shrinking_does_not_cut_the_run_short():
             raise OSError
         return stale_flag(command, seen)
 
-    verdicts = judged(crashes, runs=2, on_progress=lambda phase, *_: phases.append(phase))
+    verdicts = judged(
+        crashes, runs=2, table=False, on_progress=lambda phase, *_: phases.append(phase)
+    )
     assert (verdicts.cut_short, verdicts.runs, verdicts.breakdowns) == (None, 2, [])

@@ -2,7 +2,10 @@
 
 import signal
 import threading
+from collections import Counter
 from contextlib import contextmanager, suppress
+from itertools import count
+from random import Random
 
 import pytest
 from attrs import evolve
@@ -11,11 +14,13 @@ from support.altered import Altered
 from support.kit import fails_again, judged, never_refuses, stale_flag
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.adapter import AdapterTimeoutError
-from unstuck.invariants.kit import Options, conform, replay
-from unstuck.invariants.kit.supervisor import MAX_BREAKDOWNS, MAX_TIME_OUTS
+from unstuck.invariants.judge import INVARIANTS
+from unstuck.invariants.kit import Options, conform, replay, shrinking
+from unstuck.invariants.kit.supervisor import MAX_BREAKDOWNS, MAX_HANGS, MAX_UNANSWERED
 from unstuck.models.capabilities import CAPABILITIES
-from unstuck.models.commands import Fail, Restart
+from unstuck.models.commands import Advance, Fail, Restart, Retry
 from unstuck.models.observation import Loaded
+from unstuck.models.values import FrozenMap
 
 
 def outcomes(verdicts):
@@ -62,15 +67,68 @@ def test_the_invariants_judge_each_scenario_too():
         return evolve(seen, has_incidents=seen.has_incidents and not thrown)
 
     verdicts = judged(hides_errors, clauses=["TOKEN-6", "RAISE-3"])
-    sources = {each.source.split("/")[0] for each in verdicts.clauses["TOKEN-6"].findings}
-    assert "raise" in sources
+    (finding,) = verdicts.clauses["TOKEN-6"].findings
+    assert finding.source.startswith("raise/")
 
 
-def test_the_search_alone_passes_only_what_an_invariant_judged():
-    verdicts = judged(scenarios=False, runs=3)
-    passed = {id for id, outcome in outcomes(verdicts).items() if outcome == "passed"}
-    assert passed == {id for id, count in verdicts.checks.items() if count}
-    assert {"passed", "inconclusive"} == set(outcomes(verdicts).values())
+def test_a_gap_in_plain_bpmn_fails_only_at_its_own_level():
+    def timers_never_fire(command, seen):
+        return evolve(seen, work=()) if isinstance(command, Advance) else seen
+
+    def exit_at(level):
+        return judged(timers_never_fire, clauses=["TOKEN-9"], level=level).exit_code
+
+    assert [exit_at(each) for each in ("required", "bpmn", "chosen")] == [0, 1, 1]
+
+
+def test_the_search_alone_passes_no_clause():
+    verdicts = judged(scenarios=False, runs=3, table=False)
+    partly = {id for id, outcome in outcomes(verdicts).items() if outcome == "partly_checked"}
+    assert partly == {id for id, count in verdicts.checks.items() if count}
+    assert {"partly_checked", "inconclusive"} == set(outcomes(verdicts).values())
+    assert (verdicts.conclusion, verdicts.exit_code) == ("incomplete", 2)
+
+
+def test_a_clause_is_only_partly_checked_if_a_scenario_of_it_stops_early():
+    """The fault is in a clause that was not asked for, and stops only the stories with a task."""
+
+    def no_iterated_tasks(_, seen):
+        iterated = [each for each in seen.work if each.ordinal is not None and not each.via]
+        return evolve(seen, work=tuple(each for each in seen.work if each not in iterated[1:]))
+
+    verdicts = judged(no_iterated_tasks, clauses=["STORE-3"])
+    verdict = verdicts.clauses["STORE-3"]
+    assert (verdict.outcome, verdict.why) == ("partly_checked", "the engine differs on ITER-5")
+    assert 0 < verdict.scenarios_passed < verdict.scenarios
+    assert (verdicts.findings, verdicts.exit_code) == ([], 2)
+    assert verdicts.as_baseline().partly_checked == ("STORE-3",)
+    assert verdicts.held_to(verdicts.as_baseline()).exit_code == 0
+
+
+def test_a_clause_is_only_partly_checked_if_its_invariant_never_applied():
+    verdicts = judged(clauses=["TOKEN-5"])
+    assert outcomes(verdicts) == {"TOKEN-5": "passed"}
+    verdict = evolve(verdicts, checks=Counter()).clauses["TOKEN-5"]
+    assert (verdict.outcome, verdict.why) == ("partly_checked", "its invariant never applied")
+
+
+def test_each_invariant_applies_within_the_scenarios_of_its_clause():
+    """So that a run of one clause can pass."""
+    verdicts = judged()
+    applied = {id for trial in verdicts.trials for id in trial.scenario.clauses if trial.checks[id]}
+    assert {each.clause for each in INVARIANTS} - applied == set()
+    assert set(outcomes(verdicts).values()) == {"passed"}
+
+
+def test_an_undeclared_field_is_never_judged():
+    def scrambles(_, seen):
+        incidents = tuple(evolve(each, attempts=next(numbers)) for each in seen.incidents)
+        return evolve(seen, incidents=incidents, variables=FrozenMap(n=next(numbers)))
+
+    numbers = count()
+    hidden = {"incident.attempts", "variables"}
+    assert judged(scrambles, clauses=["STORE-1"]).exit_code == 1
+    assert judged(scrambles, hidden, clauses=["STORE"], runs=10, table=False).findings == []
 
 
 def test_every_failure_is_saved_as_a_scenario_that_fails_again(tmp_path):
@@ -79,31 +137,52 @@ def test_every_failure_is_saved_as_a_scenario_that_fails_again(tmp_path):
         return stale_flag(command, evolve(seen, incidents=incidents, matches=()))
 
     verdicts = judged(loses_causes_and_flag, clauses=["TOKEN-6", "RAISE-1", "ACT-1"], runs=10)
-    assert "search" in {each.source for each in verdicts.findings}
+    assert any("search" in each.sources for each in verdicts.findings)
     assert len({each.name for each in verdicts.findings}) == len(verdicts.findings)
     for finding in verdicts.findings:
         assert fails_again(finding, tmp_path, lambda: Altered(loses_causes_and_flag))
         assert replay(finding.scenario, ReferenceAdapter).findings == []
 
 
-def test_a_refused_model_is_no_pass(tmp_path):
+def picky(declined):
     class Picky(ReferenceAdapter):
         def load(self, command):
-            return Loaded("no gateways") if "Gateway" in command.bpmn else super().load(command)
+            if "Gateway" in command.bpmn:
+                return Loaded("no gateways", declined)
+            return super().load(command)
 
-    verdicts = conform(Picky, Options(clauses=["TOKEN-9"], runs=100))
-    assert (verdicts.exit_code, outcomes(verdicts)) == (1, {"TOKEN-9": "inconclusive"})
-    assert {each.clause for each in verdicts.findings} == {"load"}
-    assert "search" in {each.source for each in verdicts.findings}
-    assert all(fails_again(each, tmp_path, Picky) for each in verdicts.findings)
-    assert max(sum(len(p.nodes) for p in f.scenario.processes) for f in verdicts.findings) <= 5
-    owned_up = verdicts.held_to(verdicts.as_baseline())
-    assert (owned_up.exit_code, outcomes(owned_up)) == (0, {"TOKEN-9": "passed"})
+    return Picky
 
 
-def breaking(kind, error, events):
+def test_a_refused_model_is_one_failure_and_no_pass(tmp_path):
+    verdicts = conform(picky(False), Options(clauses=["TOKEN-5"], runs=30, table=False))
+    assert (verdicts.exit_code, outcomes(verdicts)) == (1, {"TOKEN-5": "partly_checked"})
+    (finding,) = verdicts.findings
+    assert (finding.clause, "search" in finding.sources) == ("load", True)
+    assert fails_again(finding, tmp_path, picky(False))
+    assert sum(len(each.nodes) for each in finding.scenario.processes) <= 5
+    assert verdicts.held_to(verdicts.as_baseline()).exit_code == 0
+
+
+def test_an_engine_may_decline_a_model_that_it_cannot_express():
+    verdicts = conform(picky(True), Options(clauses=["TOKEN-5", "TOKEN-12"], runs=30, table=False))
+    assert outcomes(verdicts) == {"TOKEN-5": "passed", "TOKEN-12": "not_supported"}
+    assert (verdicts.exit_code, verdicts.findings, verdicts.declined > 3) == (0, [], True)
+
+
+def test_declining_every_model_proves_nothing_and_cuts_the_search_short():
+    class Idle(ReferenceAdapter):
+        def load(self, command):
+            return Loaded("not today", declined=True)
+
+    verdicts = conform(Idle, Options(clauses=["ACT-2"], table=False))
+    assert verdicts.conclusion == "nothing_proved"
+    assert "stopped after 0 of 800 runs" in verdicts.search.cut_short
+
+
+def breaking(kind, error, events, when=lambda seen: True):
     def alter(command, seen):
-        if isinstance(command, kind):
+        if isinstance(command, kind) and when(seen):
             raise error
         return seen
 
@@ -118,39 +197,56 @@ def breaking(kind, error, events):
     return open_adapter
 
 
-def test_after_a_crash_the_adapter_is_started_again_and_the_run_goes_on(tmp_path):
+def test_a_crash_is_one_short_finding_of_its_commands_clause_and_the_run_goes_on(tmp_path):
     events = []
-    open_adapter = breaking(Restart, KeyError("lost"), events)
-    verdicts = conform(open_adapter, Options(clauses=["STORE-1", "TOKEN-2"], runs=0))
-    assert outcomes(verdicts) == {"TOKEN-2": "passed", "STORE-1": "inconclusive"}
-    assert events == ["open", "close"] * (len(verdicts.breakdowns) + 1)
-    assert verdicts.exit_code == 1
-    assert verdicts.breakdowns[0].summary == "the adapter raised KeyError on `restart`: 'lost'"
-    assert fails_again(verdicts.breakdowns[0], tmp_path, open_adapter)
+    open_adapter = breaking(Retry, KeyError("lost"), events, lambda seen: len(seen.work) > 1)
+    verdicts = conform(open_adapter, Options(clauses=["ACT-2", "ITER-2", "TOKEN-4"], runs=0))
+    assert outcomes(verdicts) == {
+        "TOKEN-4": "passed",
+        "ITER-2": "partly_checked",
+        "ACT-2": "failed",
+    }
+    assert events == ["open", "close"] * (len(events) // 2)
+    (finding,) = verdicts.findings
+    assert (verdicts.exit_code, finding.name, finding.repeats) == (1, "ACT-2--breakdown", True)
+    assert finding.summary == "the adapter raised KeyError on retry: 'lost'"
+    assert (finding.length, len(finding.sources) > 1) == (3, True)
+    assert fails_again(finding, tmp_path, open_adapter)
 
 
 @pytest.mark.parametrize(
-    ("error", "most"), [(AdapterTimeoutError("hung"), MAX_TIME_OUTS), (OSError(), MAX_BREAKDOWNS)]
+    ("error", "most"), [(AdapterTimeoutError("hung"), MAX_HANGS), (OSError(), MAX_BREAKDOWNS)]
 )
 def test_a_broken_adapter_is_not_tried_for_ever(error, most):
-    events = []
-    verdicts = conform(breaking(Fail, error, events))
-    assert events.count("open") == events.count("close") == most
-    assert (verdicts.exit_code > 0, verdicts.runs) == (True, 0)
+    events, numbers = [], count()
+    verdicts = conform(breaking(Fail, error, events, lambda _: next(numbers)))
+    assert events.count("open") == events.count("close") < 2 * most
+    assert (verdicts.exit_code, verdicts.runs) == (1, 0)
     assert f"{most} times" in verdicts.unproved
+    assert f"{most} times" in verdicts.search.cut_short
 
 
-def test_a_command_that_keeps_hanging_is_sent_no_more_and_the_run_goes_on():
-    events = []
-    open_adapter = breaking(Restart, AdapterTimeoutError("hung"), events)
-    verdicts = conform(open_adapter, Options(clauses=["STORE", "ACT-11"], runs=20))
-    assert events.count("open") == MAX_TIME_OUTS + 1
-    assert verdicts.cut_short == "the adapter hung 3 times, so `restart` was sent no more"
-    assert (outcomes(verdicts)["STORE-3"], outcomes(verdicts)["ACT-11"]) == (
-        "inconclusive",
-        "passed",
-    )
+def test_a_command_that_always_hangs_is_sent_no_more_and_the_run_goes_on():
+    open_adapter = breaking(Restart, AdapterTimeoutError("hung"), [])
+    verdicts = conform(open_adapter, Options(clauses=["STORE", "ACT-11"], runs=20, table=False))
+    assert sum(len(each.sources) for each in verdicts.findings) == MAX_UNANSWERED
+    assert "so it was sent no more" in verdicts.clauses["STORE-3"].why
+    assert outcomes(verdicts)["ACT-11"] == "passed"
     assert (verdicts.exit_code, verdicts.runs) == (1, 20)
+
+
+def test_a_flaky_failure_is_called_so_and_its_baseline_is_met_every_time():
+    def run(seed, **options):
+        chance = Random(seed)
+        hangs = breaking(Retry, AdapterTimeoutError("hung"), [], lambda _: chance.random() < 0.15)
+        return conform(hangs, Options(clauses=["ACT-2", "RETRY-1", "CALL-3"], runs=0, **options))
+
+    first = next(each for each in map(run, count()) if each.findings)
+    (known,) = (baseline := first.as_baseline()).known_failures
+    assert (first.exit_code, first.findings[0].repeats, known.flaky) == (1, False, True)
+    later = [run(seed, baseline=baseline) for seed in range(100, 120)]
+    assert {bool(each.findings) for each in later} == {True, False}
+    assert {each.exit_code for each in later} == {0}
 
 
 def spin(*_):
@@ -164,9 +260,12 @@ def block(*_):
 
 
 @pytest.mark.parametrize("hang", [spin, block])
-def test_an_adapter_that_hangs_in_this_process_is_told_where(hang):
-    verdicts = judged(lambda sent, seen: hang() if isinstance(sent, Fail) else seen, timeout=0.3)
-    assert verdicts.unproved == f"the adapter hung {MAX_TIME_OUTS} times"
+def test_an_adapter_that_hangs_in_this_process_is_told_where(hang, monkeypatch):
+    def alter(sent, seen):
+        return hang() if isinstance(sent, Fail) else seen
+
+    monkeypatch.setattr(shrinking, "MAX_HANGS", 0)
+    verdicts = judged(alter, clauses=["ACT-14"], timeout=0.3)
     told = verdicts.breakdowns[0].violation.message
     assert "gave no answer to `fail` in 0.3 s" in told
     assert f"in {hang.__name__}" in told
@@ -223,7 +322,7 @@ def test_a_bad_greeting_proves_nothing(change, told):
     ("alter", "told"),
     [
         (lambda _, seen: evolve(seen, tokens=None), "declares the field 'tokens'"),
-        (lambda _, seen: {}, "answered `start` with dict"),
+        (lambda _, seen: {}, "answered start with dict"),
     ],
 )
 def test_an_answer_that_is_not_as_declared_is_a_breakdown(alter, told):
@@ -240,7 +339,13 @@ def test_running_out_of_time_is_no_pass():
 def test_a_seed_gives_the_same_commands_again():
     def sent(seed):
         commands = []
-        judged(lambda c, seen: commands.append(c) or seen, scenarios=False, runs=40, seed=seed)
+        judged(
+            lambda c, seen: commands.append(c) or seen,
+            scenarios=False,
+            runs=40,
+            seed=seed,
+            table=False,
+        )
         return commands
 
     assert sent(1) == sent(1) != sent(2)
