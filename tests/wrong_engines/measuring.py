@@ -6,7 +6,6 @@ measuring stops at the first.
 """
 
 from unstuck.invariants.kit import Options, conform
-from unstuck.invariants.kit.trial import is_required
 from unstuck.invariants.search import search
 
 LEAST_SHARE_CAUGHT_BY_SEARCH = 0.9
@@ -42,6 +41,10 @@ def is_judged_fairly(variant, failed):
 def _first_failure(variant, wanted):
     default = Options()
     report = search(
-        variant.engine(), seed=default.seed, runs=default.runs, wanted=wanted, ends_run=is_required
+        variant.engine(),
+        seed=default.seed,
+        runs=default.runs,
+        wanted=wanted,
+        ends_run=lambda _: False,
     )
     return next(iter(report.failures), None)

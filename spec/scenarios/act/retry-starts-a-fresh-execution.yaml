@@ -1,4 +1,4 @@
-title: Retry starts a fresh execution
+title: Retry executes the node again
 clauses: [ACT-2]
 faults: [closed-but-stuck]
 model:

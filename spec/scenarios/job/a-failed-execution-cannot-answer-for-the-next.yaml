@@ -1,4 +1,4 @@
-title: A failed execution cannot answer for the next
+title: A failed try cannot answer for the next
 clauses: [JOB-3]
 faults: [lock-expiry]
 model:

@@ -1,4 +1,4 @@
-title: A job has exactly its executions
+title: A job has exactly its tries
 clauses: [JOB-1]
 faults: [budget-arithmetic]
 model:

@@ -1,4 +1,4 @@
-title: A job has three executions by default
+title: A job has three tries by default
 clauses: [JOB-5]
 faults: [budget-arithmetic]
 model:

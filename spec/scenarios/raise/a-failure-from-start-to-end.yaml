@@ -18,7 +18,7 @@ steps:
   - fail: charge
     message: card service down
     note: >
-      The card service is down. The job has one more execution, so it backs off, and there is no
+      The card service is down. The job has one more try, so it backs off, and there is no
       incident.
     JOB-1: {incidents: []}
     JOB-2: {work: [ship]}

@@ -1,4 +1,4 @@
-title: An exhausted job's incident names its topic, its executions and its last error
+title: An exhausted job's incident names its topic, its tries and its last error
 clauses: [RAISE-2]
 model:
   main:
