@@ -4,6 +4,7 @@ import os
 import random
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from unstuck.engine.core import State
@@ -94,12 +95,10 @@ class Catalog:
     def process(self, process: str, version: int) -> Process:
         if (known := self._processes.get((process, version))) is not None:
             return known
-        from unstuck.models import codecs
-
         row = self._store.get(DeploymentRow, process, version)
         try:
-            model = codecs.from_data(codecs.loads(row.model if row else b""), Process)
-        except (codecs.CodecError, TypeError):
+            model = _decoded(row.model if row else b"")
+        except (ValueError, TypeError):
             raise DamagedError(f"version {version} of {process!r} cannot be read") from None
         self._processes[process, version] = model
         return model
@@ -134,6 +133,14 @@ class Catalog:
             return admitted({"its result": result})["its result"]
         except UnstorableError as error:
             raise ExpressionError(f"the function '{name}' failed: {error}") from None
+
+
+@lru_cache(maxsize=32)
+def _decoded(model: bytes) -> Process:
+    """A call that joins its caller's transaction has a catalog of its own."""
+    from unstuck.models import codecs
+
+    return codecs.from_data(codecs.loads(model), Process)
 
 
 def _jitter(wait: float, source: random.Random = random.SystemRandom()) -> float:  # noqa: B008

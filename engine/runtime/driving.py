@@ -36,6 +36,8 @@ from unstuck.models import commands
 from unstuck.models.process import Process
 
 if TYPE_CHECKING:
+    from psycopg import Connection
+
     from unstuck.engine.runtime.deploying import ModelFile
 
 # For how many seconds, at least, a repeat of a message's id is known as one.
@@ -100,14 +102,17 @@ class Driver:
         key: str | int | None = None,
         event: str | None = None,
         exist_ok: bool = True,
+        connection: "Connection[Any] | None" = None,
     ) -> str:
         """Start the latest version, and give the id. A process starts once for each instance `key`.
 
         If the key has been used, it gives that instance's id, or without `exist_ok` it raises
-        `AlreadyStartedError`.
+        `AlreadyStartedError`. With a psycopg `connection`, it is part of that one's transaction.
         """
         command, name = commands.Start(process, admitted(variables), event), _business_key(key)
-        return self._write(lambda transaction: _start_once(transaction, command, name, exist_ok))
+        return self._write(
+            lambda transaction: _start_once(transaction, command, name, exist_ok), connection
+        )
 
     def start_many(
         self,
@@ -116,6 +121,7 @@ class Driver:
         *,
         keys: Iterable[str | int | None] | None = None,
         event: str | None = None,
+        connection: "Connection[Any] | None" = None,
     ) -> list[str]:
         """As `start`, once for each set of variables and with its key, all in one commit."""
         starts = [commands.Start(process, admitted(each), event) for each in variables]
@@ -123,7 +129,8 @@ class Driver:
         if isinstance(keys, str) or len(names) != len(starts):
             raise RefusedError(f"`keys` must be a list of {len(starts):,}, one for each instance")
         return self._write(
-            lambda transaction: list(map(partial(_start_once, transaction), starts, names))
+            lambda transaction: list(map(partial(_start_once, transaction), starts, names)),
+            connection,
         )
 
     def message(
@@ -135,11 +142,12 @@ class Driver:
         instance: str | None = None,
         keep_for: Duration = 0,
         id: str | int | None = None,
+        connection: "Connection[Any] | None" = None,
     ) -> list[str]:
         """Give the instances that took it or that it started. `key` is the correlation key.
 
         If nothing takes it, it is refused, or kept for a while. A repeat of an `id` changes
-        nothing, and gives what the first gave.
+        nothing, and gives what the first gave. A `connection` is as for `start`.
         """
         sent = Sent("message", _text(name), _given_text(key), admitted(variables))
         life = seconds(keep_for)
@@ -154,9 +162,9 @@ class Driver:
             return mail.send(transaction, sent, life, opened.row.id)
 
         if id is None:
-            return self._write(send)
+            return self._write(send, connection)
         receipt = correlation_of(repr((sent.name, sent.key, instance, key_text(id))))
-        return self._write(partial(_once, send, receipt, max(life, _IDS_REMEMBERED)))
+        return self._write(partial(_once, send, receipt, max(life, _IDS_REMEMBERED)), connection)
 
     def signal(
         self, name: str, variables: Mapping[str, Any] | None = None, *, instance: str | None = None
@@ -209,7 +217,9 @@ class Driver:
 
         self._write(complete)
 
-    def _write(self, change: Callable[[Transaction], T]) -> T:
+    def _write(self, change: Callable[[Transaction], T], connection: object = None) -> T:
+        if connection is not None:
+            return self._unit_of_work.joining(connection).write(change)
         result = self._unit_of_work.write(change)
         self._wake_workers()
         return result

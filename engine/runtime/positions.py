@@ -9,7 +9,6 @@ from unstuck.engine.stores.base import Where, equal
 from unstuck.engine.stores.rows import IncidentRow, InstanceRow, WaitRow, WorkRow
 from unstuck.spec.incident import UNCLOSED
 
-_AT_ONCE = 500
 _PLACE = ("process", "node")
 
 
@@ -46,25 +45,19 @@ def instances(
     process: str | None,
     node: str | None,
     waited: float,
-    after: str,
     limit: int | None,
 ) -> list[InstanceRow]:
     """`process` is the node's own if it has that node, and otherwise the instance's."""
-    store, found = transaction.store, list[InstanceRow]()
     place = named(node=node) + aged("since", transaction.now, waited)
     if process and node and NodeNames(transaction).find(process, node) is not None:
         place += named(process=process)
     else:
         where = [*where, *named(process=process)]
-    while limit is None or len(found) < limit:
-        page: Where = [*place, ("instance", ">", after)]
-        waits = [it.instance for it in store.select(WaitRow, page, ("instance",), _AT_ONCE)]
-        jobs = [it.instance for it in store.select(WorkRow, page, ("instance",), _AT_ONCE)]
-        # Past the end of a full page, that table has not been seen.
-        ends = [each[-1] for each in (waits, jobs) if len(each) == _AT_ONCE]
-        ids = {each for each in waits + jobs if not ends or each <= min(ends)}
-        found += store.select(InstanceRow, [("id", "in", ids), *where], ("id",))
-        if not ends:
-            break
-        after = min(ends)
-    return found[:limit]
+    found = {
+        row
+        for kind in (WaitRow, WorkRow)
+        for row in transaction.store.select(
+            InstanceRow, [("id", "has", (kind, place)), *where], ("id",), limit
+        )
+    }
+    return sorted(found)[:limit]

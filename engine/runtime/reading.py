@@ -91,18 +91,19 @@ class Reader:
             where.append(("incidents", ">" if has_incidents else "=", 0))
         if stalled is not None:
             where.append(("stalled", "=", int(stalled)))
-        if after is not None and not is_id(after):
-            raise RefusedError(f"a page comes after an instance's id, and {after!r} is not one")
+        if after is not None:
+            if not is_id(after):
+                raise RefusedError(f"a page comes after an instance's id, and {after!r} is not one")
+            where.append(("id", ">", after))
         size, waited = _page(limit), seconds(waiting_for or 0)
 
         def find(transaction: Transaction) -> list[InstanceRow]:
             queries.check_process(transaction, process)
             if at is None and waiting_for is None:
-                page: Where = [("id", ">", after)] if after else []
-                filters = [*named(process=process), *where, *page]
+                filters = named(process=process) + where
                 return transaction.store.select(InstanceRow, filters, ("id",), size)
             queries.check_node(transaction, at)
-            return positions.instances(transaction, where, process, at, waited, after or "", size)
+            return positions.instances(transaction, where, process, at, waited, size)
 
         return list(map(queries.instance_of, self._read(find)))
 

@@ -64,6 +64,15 @@ class UnitOfWork:
 
         raise self.write(set_aside)
 
+    def joining(self, connection: object) -> "UnitOfWork":
+        """For one call within the caller's transaction. It shares no state, and tells no facts."""
+        if self._refusal not in (None, _IN_A_STEP):
+            raise StoreError(f"the engine {self._refusal}")
+        store = self.store.joining(connection)
+        catalog = Catalog(store, self.catalog.policies)
+        catalog.functions, catalog.is_a_client = self.catalog.functions, self.catalog.is_a_client
+        return UnitOfWork(store, catalog, self.clock, self._patience)
+
     def close(self) -> None:
         with self._turn:
             if self._refusal in (None, _IN_A_STEP):

@@ -12,9 +12,10 @@ R = TypeVar("R", bound=tuple[Any, ...])
 
 # A column, or several that are compared as a tuple; an operator; and a value. `set` asks whether
 # the column has a value at all, and `=` is never given None. Text `contains` or `lacks` the value
-# exactly, and `mentions` it whatever the case of its ASCII letters.
+# exactly, and `mentions` it whatever the case of its ASCII letters. An instance's id `has` a kind
+# of row and conditions on it, if some such row is that instance's. Only `select` takes that.
 Operator: TypeAlias = Literal[
-    "=", "!=", "<", "<=", ">", ">=", "in", "not in", "set", "contains", "lacks", "mentions"
+    "=", "!=", "<", "<=", ">", ">=", "in", "not in", "set", "contains", "lacks", "mentions", "has"
 ]
 Condition: TypeAlias = tuple[str | tuple[str, ...], Operator, Any]
 Where: TypeAlias = Sequence[Condition]
@@ -71,6 +72,10 @@ class Store(ABC):
     def backup(self, path: str) -> None:
         """Write a consistent copy to a new file. It needs no transaction, and holds up none."""
         raise StoreError("a store in memory cannot be backed up")
+
+    def joining(self, connection: object) -> "Store":
+        """A store for one call, whose transactions are savepoints within the caller's own."""
+        raise StoreError("only a PostgreSQL store can join a connection's transaction")
 
     # Rows
 

@@ -199,6 +199,10 @@ class MemoryStore(Store):
         table = self._tables[kind]
         if not table.rows:
             return []
+        for place, (column, test, value) in enumerate(where):
+            if test == "has":
+                owners = {row.instance for row in self.select(*value)}
+                where = [*where[:place], (column, "in", owners), *where[place + 1 :]]
         rows = table.matching(where)
         if not order:
             return list(islice(rows, limit))

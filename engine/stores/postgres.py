@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 
 import msgspec
 import psycopg
+from psycopg.pq import TransactionStatus
 
 from unstuck.engine.stores.base import R
 from unstuck.engine.stores.errors import StaleError, StoreError, UnavailableError
@@ -22,6 +23,10 @@ from unstuck.engine.stores.sql import PAUSED, SqlStore, deletion, insertion, key
 # Every transaction begins with this. A restore either ends the session, or writes that row again.
 _SURROUNDINGS = (
     f"SELECT xmin::text, date_part('epoch', clock_timestamp()), ARRAY({PAUSED}) FROM unstuck_format"
+)
+_HOME = (
+    "SELECT current_database()::text, relnamespace::regnamespace::text FROM pg_class"
+    " WHERE oid = to_regclass('unstuck_format')"
 )
 _SET_UP_LOCK = 0x756E_7374_7563_6B
 # One statement has this many rows at most, and a row with more bytes than this goes alone.
@@ -51,9 +56,20 @@ class PostgresStore(SqlStore):
         self._surroundings: tuple[Session, str] | None = None  # the era, unless it is in doubt
         self._is_unchecked = self._made_work = False
 
-    def joining(self, connection: psycopg.Connection[Any]) -> "PostgresStore":
-        """A store for one call, whose transactions are savepoints within the caller's own."""
-        return PostgresStore(self._address, CallersSession(connection))
+    def joining(self, connection: object) -> "PostgresStore":
+        if not isinstance(connection, psycopg.Connection):
+            raise StoreError(
+                f"a connection is a psycopg.Connection, not {type(connection).__name__}"
+            )
+        if connection.autocommit and connection.info.transaction_status == TransactionStatus.IDLE:
+            raise StoreError("that connection is in no transaction: use connection.transaction()")
+        session = CallersSession(connection)
+        if session.run(_HOME) != self._home:
+            raise StoreError(f"that connection does not lead to the tables of {self.name}")
+        # With an older snapshot, it would not see whom a message is for, or who has a key.
+        if session.run("SHOW transaction_isolation") != [("read committed",)]:
+            raise StoreError("that connection's transaction must be READ COMMITTED")
+        return PostgresStore(self._address, session)
 
     def prepare(self, create: bool) -> None:
         if not self._has_tables():
@@ -64,6 +80,7 @@ class PostgresStore(SqlStore):
             if not self._has_tables():
                 self._create_tables()
             self.commit()
+        self._home = self._run(_HOME)
         if self._stored_format() == FORMAT:
             self._begin(write=False)  # for the server's time
             self.commit()

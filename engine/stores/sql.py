@@ -305,6 +305,12 @@ class SqlStore(Store):
             elif test in ("in", "not in"):
                 terms.append(f"{test.removesuffix('in')}({column} {self.IN_LIST})")
                 parameters.append(self._listed(value))
+            elif test == "has":
+                inner, values = self._where(value[1])
+                terms.append(
+                    f"{column} IN (SELECT instance FROM {LAYOUTS[value[0]].table} {inner})"
+                )
+                parameters += values
             elif test in _TEXT_TESTS:
                 terms.append(_TEXT_TESTS[test].format(self.POSITION, column))
                 parameters.append(value.encode().lower().decode() if test == "mentions" else value)

@@ -11,7 +11,7 @@ from unstuck.engine import (
     PolicyError,
     RefusedError,
 )
-from unstuck.engine.runtime import notices, positions
+from unstuck.engine.runtime import notices
 from unstuck.models.builder import for_each, message
 
 DAY = 86_400
@@ -22,8 +22,7 @@ def keys(found):
     return [each.key for each in found]
 
 
-def test_instances_by_node_and_by_how_long_they_have_waited(location, monkeypatch):
-    monkeypatch.setattr(positions, "_AT_ONCE", 2)
+def test_instances_by_node_and_by_how_long_they_have_waited(location):
     clock = ManualClock(0)
     with engine_on(location, CLAIM, begun().call("c", "claim").build(), clock=clock) as engine:
         for key in "abcde":
