@@ -14,9 +14,9 @@ from unstuck.cli.pictures.drawing.models import diagrams_of
 from unstuck.cli.pictures.marks import Mark, marks_of
 from unstuck.cli.pictures.overlays import Marks
 from unstuck.cli.pictures.pages import page
-from unstuck.engine import Engine, IncidentStory, InstanceStory, Visit
+from unstuck.engine import Engine, Incident, InstanceStory, Visit
 from unstuck.invariants.search.case import Place
-from unstuck.models.observation import IncidentView, Observation
+from unstuck.models.observation import IncidentView, Observation, Section
 from unstuck.models.process import Process
 from unstuck.spec.incident import INCIDENT, UNSETTLED
 
@@ -51,6 +51,7 @@ def instance_context(
     ]
     ids = list(dict.fromkeys([incident, *listed] if incident else listed))[:MOST_INCIDENTS]
     incidents = [engine.incident(each, data=data) for each in ids]
+    unsettled = engine.incidents(instance=instance.id, state=UNSETTLED)
     history = engine.history(instance.id)
     visits, end = history.visits, len(history.entries)
     end = end if before is None else min(before, end)
@@ -80,7 +81,7 @@ def instance_context(
         "end": end,
         "diagrams": deployed_diagrams(engine, versions),
         "visited": dict.fromkeys((each.process, each.node) for each in visits),
-        "marks": _marks(instance, incidents, visits),
+        "marks": _marks(instance, unsettled, visits),
     }
 
 
@@ -97,7 +98,7 @@ def _drawn(models: tuple[Process, ...], files: tuple[bytes | None, ...]) -> list
 
 
 def _marks(
-    instance: InstanceStory, incidents: Iterable[IncidentStory], visits: Sequence[Visit]
+    instance: InstanceStory, incidents: Iterable[Incident], visits: Sequence[Visit]
 ) -> Marks:
     """Where the instance is now, and on the other nodes what was unusual about passing them."""
     by_place: dict[Place, list[Visit]] = defaultdict(list)
@@ -105,8 +106,9 @@ def _marks(
         by_place[visit.process, visit.node].append(visit)
     marks = {place: mark for place, own in by_place.items() if (mark := _past_mark(own))}
     if instance.status == "active":
+        # Of an incident's section, the marks use only the ordinal.
         views = tuple(
-            IncidentView(it.id, it.node, it.state, iteration=it.iteration, ordinals=it.ordinals)
+            IncidentView(it.id, it.node, it.state, iteration=Section("parallel", 0, 0, it.ordinal))
             for it in incidents
         )
         seen = Observation(None, 0, instance.status, (), views, tokens=instance.tokens)

@@ -90,7 +90,8 @@ def _cells(token: TokenView, incidents: Sequence[IncidentView]) -> list[Cell]:
         each.ordinal: "incident" if each.state == "incident" else "running"
         for each in progress.live
     }
-    for incident in (each for each in incidents if each.activation == token.activation):
+    own = {token.activation} if around else {token.activation, None}
+    for incident in (each for each in incidents if each.activation in own):
         if (ordinal := ordinal_of(incident)) is not None and incident.state != "retry_scheduled":
             known = {"retrying": "running", "dead_lettered": "dead_lettered"}
             states[ordinal] = known.get(incident.state, "incident")

@@ -3,6 +3,7 @@ import socket
 import threading
 from contextlib import ExitStack, contextmanager
 
+import httpx
 import pytest
 import uvicorn
 
@@ -73,3 +74,26 @@ def console(engine, serve):
         return f"{address}/?token={session.token}"
 
     return console
+
+
+@pytest.fixture
+def signed_in(console):
+    """Starts a console, and gives an HTTP client that has opened its address."""
+    clients = []
+
+    def signed_in(**options):
+        client = httpx.Client(trust_env=False, timeout=60)
+        clients.append(client)
+        address = client.get(console(**options), follow_redirects=True).url
+        client.base_url = address
+        client.headers["Origin"] = f"http://{address.netloc.decode()}"
+        return client
+
+    yield signed_in
+    for client in clients:
+        client.close()
+
+
+@pytest.fixture
+def incident(engine):
+    return engine.incidents()[0].id

@@ -1,11 +1,9 @@
-"""Who gets in, what they see, and what a request that no page would send does."""
+"""Who gets in, and what they may see and do."""
 
 import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from itertools import product
 
 import httpx
 import psutil
@@ -16,31 +14,9 @@ from starlette.routing import Mount
 
 from support.cli import UNSTUCK, unstuck
 from support.shop import acts
-from unstuck.cli.web.app import MAX_FORM_BYTES, console_app
+from unstuck.cli.web.app import console_app
 
 RETRY = {"seen": "1", "why": "it is mended"}
-
-
-@pytest.fixture
-def signed_in(console):
-    clients = []
-
-    def signed_in(**options):
-        client = httpx.Client(trust_env=False, timeout=60)
-        clients.append(client)
-        address = client.get(console(**options), follow_redirects=True).url
-        client.base_url = address
-        client.headers["Origin"] = f"http://{address.netloc.decode()}"
-        return client
-
-    yield signed_in
-    for client in clients:
-        client.close()
-
-
-@pytest.fixture
-def incident(engine):
-    return engine.incidents()[0].id
 
 
 def get(address, **options):
@@ -99,76 +75,6 @@ def test_a_read_only_console_offers_no_act_and_takes_none(engine, signed_in, inc
     assert not any('method="post"' in text for text in every_page(client).values())
     assert client.post(f"retry?incident={incident}", data=RETRY).status_code == 403
     assert acts(engine) == []
-
-
-@pytest.mark.parametrize("act", ["retry", "cancel"])
-def test_a_form_that_arrives_twice_at_once_acts_once(engine, signed_in, incident, act):
-    client = signed_in()
-    link = f"{act}?incident={incident}&id=A-2"
-    (seen,) = html.fromstring(client.get(link).content).xpath("//*[@name='seen']/@value")
-    form = {"seen": seen, "why": "twice", "compensate": "yes"}
-    with ThreadPoolExecutor(2) as pool:
-        answers = pool.map(lambda _: client.post(link, data=form).status_code, range(2))
-    assert sorted(answers) == [303, 409]
-    assert len(acts(engine)) == 1
-
-
-@pytest.mark.parametrize(
-    ("kind", "typed", "value"),
-    [
-        ("text", " 007 ", " 007 "),
-        ("text", "Zoë 订单", "Zoë 订单"),
-        ("number", " 12.5 ", 12.5),
-        ("true or false", "True", True),
-        ("JSON", '{"a": [null]}', {"a": [None]}),
-    ],
-)
-def test_a_corrected_variable_has_the_kind_that_was_chosen(
-    engine, signed_in, incident, kind, typed, value
-):
-    form = RETRY | {"name-0": "card", "kind-0": kind, "value-0": typed}
-    assert signed_in().post(f"retry?incident={incident}", data=form).status_code == 303
-    assert engine.incident(incident, data=True).variables["card"] == value
-
-
-def test_bad_input_is_explained_and_changes_nothing(engine, signed_in, incident):
-    client, link = signed_in(), f"retry?incident={incident}"
-    for form, words in (
-        ({"why": "  "}, "Say why"),
-        ({"value-0": "1"}, "no name"),
-        ({"name-0": "a", "kind-0": "JSON", "value-0": "{"}, "not JSON"),
-        ({"name-0": "a", "kind-0": "number", "value-0": "true"}, "must be a number"),
-        ({"name-0": "a", "kind-0": "number", "value-0": "NaN"}, "must be a number"),
-        ({"name-0": "a", "value-0": "1", "name-1": "a", "value-1": "2"}, "given twice"),
-    ):
-        answer = client.post(link, data=RETRY | form)
-        assert (answer.status_code, words in answer.text) == (422, True), form
-    assert client.post(link, data={"why": "x" * MAX_FORM_BYTES}).status_code == 413
-    assert client.post("retry-many", data={"incidents": "a@b", "why": "x"}).status_code == 400
-    for page, names in {
-        "./": "waiting_for done",
-        "search": "q",
-        "instance": "id incident",
-        "incidents": "state process node instance cause_class error_type text after",
-        "instances": "status process key at waiting_for after",
-        "process": "id",
-        "retry": "incident",
-        "retry-many": "state node",
-        "resume": "type",
-        "dismiss": "id instance",
-    }.items():
-        for name, value in product(names.split(), ("\x00é%", "9" * 400)):
-            assert client.get(page, params={name: value}).status_code < 500, (page, name)
-    assert acts(engine) == []
-
-
-def test_a_paused_type_is_resumed_from_the_overview(engine, signed_in):
-    engine.pause("charge")
-    client = signed_in()
-    (link,) = html.fromstring(client.get("").content).xpath("//a[.='Resume…']/@href")
-    (seen,) = html.fromstring(client.get(link).content).xpath("//*[@name='seen']/@value")
-    assert client.post(link, data={"seen": seen, "why": "it is back"}).status_code == 303
-    assert [each.action for each in acts(engine)] == ["pause", "resume"]
 
 
 def test_a_mounted_console_takes_its_user_from_the_application(engine, serve, incident):
