@@ -12,6 +12,7 @@ from unstuck.engine.core import RefusedError, State, Step, canonical, jobs, view
 from unstuck.engine.core.checkpoint import Checkpoint
 from unstuck.engine.core.step import instant
 from unstuck.engine.log import log_failures
+from unstuck.invariants.adapter import TakenEdge
 from unstuck.models import commands
 from unstuck.models.bpmn import parse_bpmn
 from unstuck.models.capabilities import CAPABILITIES, FIELDS
@@ -83,6 +84,14 @@ class ReferenceAdapter:
         observation = self._observe()
         observation.rejected = reason
         return observation
+
+    @property
+    def trace(self) -> Sequence[TakenEdge]:
+        return [
+            TakenEdge(edge, instance.process, it.node, it.id, it.ordinal, step.concurrent)
+            for step in self._steps
+            for edge, instance, it in step.trace
+        ]
 
     @property
     def edges(self) -> Sequence[Edge]:

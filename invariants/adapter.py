@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Protocol, Self, cast
+from typing import NamedTuple, Protocol, Self, cast
 
 from unstuck.models.commands import Command, Load
 from unstuck.models.observation import Greeting, Loaded, Observation
@@ -31,8 +31,23 @@ class Adapter(Protocol):
     def send(self, command: Command) -> Observation: ...
 
 
+class TakenEdge(NamedTuple):
+    """An edge, and whose it was. `concurrent` says that the engine chose an order meanwhile."""
+
+    edge: Edge
+    process: str
+    node: str
+    execution: int
+    ordinal: int | None
+    concurrent: bool
+
+
 class Explorable(Adapter, Protocol):
-    """What edge coverage and exhaustive search need besides."""
+    """What edge coverage, lock step and exhaustive search need besides."""
+
+    @property
+    def trace(self) -> Sequence[TakenEdge]:
+        """All that the last command did, in order."""
 
     @property
     def edges(self) -> Sequence[Edge]:

@@ -9,7 +9,7 @@ STORY = "raise/a-failure-from-start-to-end"
 
 
 def invariants_of(clause: str) -> list[Invariant]:
-    return [each for each in INVARIANTS if clause in each.clauses]
+    return [each for each in INVARIANTS if each.clause == clause]
 
 
 def scenarios_of(clause: str) -> list[Scenario]:

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from attrs import define, frozen
 
 from unstuck.models.values import FrozenMap
+from unstuck.spec.incident import UNCLOSED
 
 Status: TypeAlias = Literal["active", "completed", "failed", "terminated"]
 TokenState: TypeAlias = Literal["active", "waiting", "incident"]
@@ -226,3 +227,7 @@ class Observation:
     subscriptions: tuple[SubscriptionView, ...] | None = None
     uncompensated: tuple[str, ...] | None = None
     matches: tuple[str, ...] | None = None
+
+    @property
+    def unclosed_incidents(self) -> list[IncidentView]:
+        return [each for each in self.incidents if each.state in UNCLOSED]

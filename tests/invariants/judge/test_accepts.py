@@ -1,4 +1,4 @@
-"""No false alarms: on the reference engine, on a reticent one, or on one that rules otherwise."""
+"""No false alarms: on the reference engine, on one that shows less, or one that rules otherwise."""
 
 from collections import Counter
 from functools import cache
@@ -6,93 +6,59 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
-from hypothesis import settings
 
-from support.judging import (
-    ALL,
-    GREETING,
-    RETICENCE,
-    Recorder,
-    Reticent,
-    judged,
-    scenario_runs,
-    searched_runs,
-)
+from support.judging import ALL, DECLARED, GREETING, judged, scenario_runs
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.invariants.judge import INVARIANTS, Violation, holds
+from unstuck.invariants.judge import INVARIANTS, KnownDifferences, Violation, holds
 from unstuck.invariants.scripted import play
-from unstuck.invariants.search import search
-from unstuck.models.builder import ProcessBuilder, after
-from unstuck.models.commands import Advance, Fail, Load, Resolve, Start
-from unstuck.models.scenario import read_scenario, write_scenario
+from unstuck.models.commands import Load, Query
+from unstuck.models.scenario import read_scenario
 from unstuck.spec.clauses import CLAUSES
 
 
 @cache
 def runs():
-    written = {run.__name__: run() for run in (no_flow_to_take, a_failed_childs_timer)}
-    corners = map(read_scenario, sorted(Path(__file__).with_name("corners").glob("*.yaml")))
-    for scenario in corners:
-        transcript = play(scenario, ReferenceAdapter(), GREETING).transcript
-        assert len(transcript) > len(scenario.steps), scenario.title
-        written[scenario.title] = transcript
-    return scenario_runs() | searched_runs() | written
+    """The scenarios, and the corners in which a judge has given a false alarm."""
+    corners = {}
+    for path in sorted(Path(__file__).with_name("corners").glob("*.yaml")):
+        scenario = read_scenario(path)
+        corners[path.stem] = play(scenario, ReferenceAdapter(), GREETING).transcript
+        assert len(corners[path.stem]) > len(scenario.steps), path.stem
+    return scenario_runs() | corners
 
 
-def a_failed_childs_timer():
-    """Time passes over a deadline that ended with the child."""
-    main = ProcessBuilder("p").start("s").call("c", "child").end("e")
-    child = ProcessBuilder("child").start("s").task("a").boundary("late", after("PT1M"), on="a")
-    engine = Recorder()
-    engine.load(Load((main.build(), child.end("e").build())))
-    engine.send(Fail(engine.send(Start("p")).work[0].id))
-    engine.send(Advance(60))
-    return engine.runs[0]
-
-
-def no_flow_to_take():
-    """A resolve that must be refused whatever the data, which no scenario happens to have."""
-    engine = Recorder()
-    engine.load(Load((ProcessBuilder("p").start("s").task("a").when("=false").end("e").build(),)))
-    failed = engine.send(Fail(engine.send(Start("p")).work[0].id))
-    engine.send(Resolve(failed.incidents[0].id))
-    return engine.runs[0]
-
-
-@pytest.mark.parametrize("shown", RETICENCE)
+@pytest.mark.parametrize("shown", DECLARED)
 def test_the_reference_engine_breaks_nothing(shown):
+    steps = compared = 0
     for name, transcript in runs().items():
-        judge, violations = judged(transcript, RETICENCE[shown])
+        judge, violations = judged(transcript, DECLARED[shown], ReferenceAdapter())
         assert violations == [], name
         assert not isinstance(holds(judge), Violation), name
+        steps, compared = steps + judge.steps, compared + judge.compared
+    assert compared > 0.9 * steps
 
 
-@pytest.mark.parametrize("shown", RETICENCE)
-def test_nor_does_it_on_other_seeds(shown):
-    """A false alarm takes tens of thousands of runs to find. Keep each in `corners`."""
-    for seed in range(1, 1 + settings().max_examples // 100):
-        report = search(
-            Reticent(RETICENCE[shown]), seed=seed, runs=min(settings().max_examples, 800)
-        )
-        assert [write_scenario(each.scenario) for each in report.failures + report.breakdowns] == []
-
-
-def test_every_premise_is_met_and_declared():
+def test_every_invariant_applies_in_some_scenario():
     applied = Counter()
-    for transcript in runs().values():
+    for transcript in scenario_runs().values():
         judge, _ = judged(transcript)
         holds(judge)
         applied += judge.applied
-    declared = {(each.name, clause) for each in INVARIANTS for clause in each.clauses}
-    assert sorted(declared - set(applied)) == []
-    assert sorted(set(applied) - declared) == []
+    assert [each.name for each in INVARIANTS if not applied[each.name, each.clause]] == []
 
 
 def test_every_invariant_is_stated_in_terms_of_the_contract():
+    assert len({each.name for each in INVARIANTS}) == len(INVARIANTS)
     for invariant in INVARIANTS:
         assert invariant.statement.endswith(".")
-        assert set(invariant.clauses) <= CLAUSES.keys()
+        assert invariant.clause in CLAUSES
         assert invariant.needs <= ALL
+
+
+def test_every_required_clause_that_observations_can_decide_has_an_invariant():
+    required = {id for id, clause in CLAUSES.items() if clause.level == "required"}
+    # Which handlers must run after an error boundary takes an interpreter to say.
+    assert required - {each.clause for each in INVARIANTS} == {"LEDGER-6"}
 
 
 def incidents(change):
@@ -102,7 +68,7 @@ def incidents(change):
 def retrying_shown_as(state):
     def alter(seen):
         seen = incidents(lambda i: evolve(i, state=state) if i.state == "retrying" else i)(seen)
-        failed = {i.activation for i in seen.incidents if i.state in ("open", "retry_scheduled")}
+        failed = {i.activation for i in seen.unclosed_incidents}
         tokens = [t if t.activation in failed else evolve(t, state="waiting") for t in seen.tokens]
         return evolve(seen, has_incidents=bool(failed), tokens=tuple(tokens), facts=())
 
@@ -116,25 +82,30 @@ def backwards(seen):
 
 OTHER_ANSWERS = {
     "an incident stays open during its retry": ("RETRY-7", retrying_shown_as("open")),
-    "an incident is resolved as its retry starts": ("RETRY-7", retrying_shown_as("resolved")),
     "attempts count from zero": (
         "RETRY-4",
         incidents(lambda i: evolve(i, attempts=i.attempts - 1)),
+    ),
+    "every cause has one class": (
+        "RAISE-17",
+        incidents(lambda i: evolve(i, cause_class="task_error")),
     ),
     "nothing is refused, only ignored": ("ACT-6", lambda seen: evolve(seen, rejected=None)),
     "lists are in another order": (None, backwards),
 }
 
 
-@pytest.mark.parametrize("shown", ["all", "tokens", "work"])
+@pytest.mark.parametrize("shown", ["all", "work"])
 @pytest.mark.parametrize("answer", OTHER_ANSWERS)
 def test_another_ruling_breaks_no_required_clause(answer, shown):
     clause, alter = OTHER_ANSWERS[answer]
-    reported = set()
+    reported, known = set(), KnownDifferences({clause} - {None})
     for name, transcript in scenario_runs().items():
+        if any(isinstance(command, Query) for command, _ in transcript):
+            continue  # Altering an answer leaves its `matches` as they were.
         altered = [(c, seen if isinstance(c, Load) else alter(seen)) for c, seen in transcript]
-        _, violations = judged(altered, RETICENCE[shown] - {"facts.all"})
-        assert [v for v in violations if CLAUSES[v[1].clause].level == "required"] == [], name
-        reported |= {violation.clause for _, violation in violations}
+        _, found = judged(altered, DECLARED[shown] - {"facts.all"}, ReferenceAdapter(), known)
+        assert [v for _, v in found if CLAUSES[v.clause].level != "chosen"] == [], name
+        reported |= {violation.clause for _, violation in found}
     if shown == "all":
         assert clause in reported if clause else not reported

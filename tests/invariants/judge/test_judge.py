@@ -47,13 +47,13 @@ def test_a_key_tells_budgets_and_deadlines_apart():
     assert len({run.judge.key() for run in (once, twice, sooner)}) == 3
 
 
-def test_the_next_deadline_is_the_judges_own():
+def test_with_no_reference_the_next_deadline_is_the_monitors():
     run = Run(job()).send(Advance(5))
     assert run.judge.next_deadline() is None
     assert run.fail().judge.next_deadline() == 15
 
 
-def test_a_fork_keeps_its_own_books():
+def test_a_fork_keeps_its_own_history():
     run = Run(job())
     fork, key = run.judge.fork(), run.judge.key()
     run.fail()

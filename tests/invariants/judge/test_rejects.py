@@ -8,7 +8,9 @@ from attrs import evolve
 from support.judging import GREETING, scenario_runs
 from unstuck.invariants.judge import INVARIANTS, Judge, Violation, holds
 from unstuck.models.commands import Load
-from unstuck.models.observation import LogView
+from unstuck.models.elements import CallActivity, EndEvent
+from unstuck.models.observation import Fact, IncidentView, Section, WorkView
+from unstuck.models.scenario import all_scenarios
 from unstuck.models.values import FrozenList, FrozenMap
 
 # A doctor takes the observations before and after a command, and gives a wrong one for after.
@@ -60,14 +62,29 @@ def with_variables(change):
 
 
 def raised_for_nothing(before, after):
-    incident = next(i for run in moments() for i in run[3].incidents)
-    extra = [evolve(incident, id="extra", node=work.node) for work in before.work[:1]]
+    extra = [IncidentView("extra", work.node, "open") for work in before.work[:1]]
     return evolve(after, incidents=(*after.incidents, *extra))
 
 
-def retried_too(before, after):
-    facts = [evolve(fact, action="retried") for fact in after.facts]
-    return evolve(after, facts=(*facts, *after.facts))
+def raised_at(kind):
+    """At each node of this kind in any scenario, since a doctor does not see the model."""
+    nodes = (n for scenario in all_scenarios() for n in scenario.processes[0].nodes)
+    names = {node.id for node in nodes if isinstance(node, kind)}
+    return showing(incidents=tuple(IncidentView(name, name, "open") for name in names))
+
+
+def more_work(before, after):
+    return evolve(after, work=(*after.work, WorkView("more", "main", "elsewhere")))
+
+
+def work_at_the_incident(before, after):
+    work = [WorkView("again", "main", incident.node) for incident in before.incidents]
+    return evolve(after, work=tuple(work))
+
+
+def announced_again(before, after):
+    facts = [Fact("raised", incident.id, incident.cause_class) for incident in after.incidents]
+    return evolve(after, facts=tuple(facts))
 
 
 def reversed_list(value):
@@ -79,107 +96,129 @@ def wrong_values(variables):
 
 
 nothing_happens = as_before("work", "incidents", "tokens", "status", "has_incidents")
+first_ordinal = each("work", ordinal=0, ordinals=(0,))
 accepted = showing(rejected=None)
 no_work = showing(work=())
 no_tokens = showing(tokens=())
 second_work = doubled("work", id="second")
 
+no_incident = as_before("incidents")
+second_incident = doubled("incidents", id="second")
+refused = showing(rejected="no")
+wrong_work_variables = each("work", variables=wrong_values)
+later_retry = each("incidents", retry_at=lambda at: at + 1)
+other_cause = each("incidents", cause="something else")
+an_ordinal = each("incidents", iteration=Section("parallel", 2, 0, 1))
+closed = each("incidents", state="overtaken")
+
 CASES = {
-    "an_ended_instance_stays_ended": ("TOKEN-7", showing(status="active")),
-    "a_late_outcome_has_no_effect": ("JOB-3", showing(rejected=None, work=())),
-    "a_refused_command_changes_nothing": ("ACT-5", no_tokens),
-    "what_is_over_is_refused": ("ACT-6", accepted),
-    "an_empty_resolve_is_refused": ("ITER-6", accepted),
-    "a_valid_command_is_accepted": ("ACT-2", lambda before, after: evolve(before, rejected="no")),
-    "incidents_survive_a_restart": ("STORE-2", each("incidents", retry_at=lambda at: at + 1)),
-    "the_instance_survives_a_restart": ("STORE-1", showing(has_incidents=False)),
-    "a_restart_offers_only_work_in_flight": ("STORE-1", second_work),
-    "a_closed_incident_never_changes": ("STORE-5", each("incidents", history=())),
-    "a_query_finds_what_matches": ("ACT-1", showing(matches=())),
-    "resolve_closes_the_incident": ("ACT-3", as_before("incidents")),
-    "give_up_leaves_a_dead_letter": ("ACT-4", showing(status="terminated")),
-    "cancel_terminates": ("ACT-11", nothing_happens),
-    "acts_are_recorded": ("ACT-7", each("incidents", acts=())),
-    "failed_work_is_an_incident": ("RAISE-2", as_before("incidents")),
-    "a_certain_failure_is_an_incident": ("SECTION-3", as_before("incidents")),
-    "only_a_failure_is_an_incident": ("RAISE-3", raised_for_nothing),
-    "each_failure_has_its_own_incident": ("RAISE-7", doubled("incidents", id="second")),
-    "one_execution_has_one_incident": ("RAISE-8", doubled("incidents", id="second")),
-    "raising_leaves_siblings_alone": ("ITER-1", no_work),
-    "a_job_has_its_executions": ("JOB-1", raised_for_nothing),
-    "a_job_backs_off": ("JOB-2", brought_back),
-    "a_finished_iteration_never_runs_again": ("ITER-2", brought_back),
-    "a_sequence_goes_one_at_a_time": ("ITER-1", each("work", ordinal=9, ordinals=(9,))),
-    "an_iteration_keeps_its_item": ("ITER-2", each("work", variables=wrong_values)),
-    "iteration_i_gets_item_i": ("ITER-5", each("work", variables=wrong_values)),
-    "an_iterated_task_ends_when_it_should": ("ITER-4", as_before("tokens")),
-    "outputs_are_assembled_by_position": ("ITER-3", with_variables(reversed_list)),
-    "an_incident_names_its_iteration": (
-        "SECTION-1",
-        each("incidents", iteration=lambda it: evolve(it, ordinal=9)),
+    # safety
+    "no_completion_with_open_incidents": showing(status="completed"),
+    "scopes_stay_open_around_incidents": no_tokens,
+    "ended_instances_stay_ended": showing(status="active"),
+    "has_incidents_iff_unclosed": as_before("has_incidents"),
+    "each_incident_keeps_its_token": no_tokens,
+    "no_incident_has_two_tokens": doubled("tokens"),
+    "incident_tokens_have_incidents": each("tokens", state="incident"),
+    "no_work_while_an_incident_waits": brought_back,
+    "failures_take_no_flow": more_work,
+    "late_outcomes_leave_incidents_alone": closed,
+    "failures_leave_siblings_alone": no_work,
+    "one_unclosed_incident_per_execution": second_incident,
+    "one_live_attempt_per_incident": second_work,
+    "failed_tracks_end_in_incident": each("tracks", state="waiting"),
+    "retries_descend_from_the_failed_track": each("tracks", predecessor=None),
+    "ended_instances_have_nothing_left": as_before("tokens"),
+    "no_completion_past_a_dead_letter": showing(status="completed"),
+    # raising
+    "failed_tasks_raise_an_incident": no_incident,
+    "each_failure_has_its_own_incident": no_incident,
+    "failed_retries_update_their_incident": second_incident,
+    "first_failure_times_never_change": each("incidents", first_failed_at=-1),
+    "uncaught_errors_raise_an_incident": no_incident,
+    "caught_errors_raise_no_incident": raised_for_nothing,
+    "error_ends_raise_no_incident": raised_at(EndEvent),
+    "impossible_states_fault_the_instance": showing(status="active"),
+    "incidents_name_their_scope": each("incidents", scope=()),
+    "incidents_say_when_they_failed": each("incidents", last_failed_at=-1),
+    "job_incidents_carry_the_last_error": other_cause,
+    "snapshots_never_change_between_raises": each("incidents", snapshot=wrong_values),
+    "snapshots_hold_what_the_attempt_saw": each("incidents", snapshot=FrozenMap()),
+    "failed_mappings_write_nothing": showing(variables=FrozenMap(written=True)),
+    "each_raise_is_logged_once": doubled("logs"),
+    "incidents_exist_only_at_top_level": each("incidents", node="elsewhere"),
+    "errors_cross_calls": raised_at(CallActivity),
+    # retries
+    "jobs_use_their_tries_first": raised_for_nothing,
+    "exhausted_jobs_raise_an_incident": no_incident,
+    "jobs_back_off": brought_back,
+    "jobs_come_back_after_their_wait": no_work,
+    "no_hidden_retries": brought_back,
+    "open_incidents_wait_for_an_operator": each("incidents", state="retrying"),
+    "policies_schedule_the_first_retry": later_retry,
+    "scheduled_retries_never_fire_early": each("incidents", state="retrying"),
+    "scheduled_retries_fire_when_due": nothing_happens,
+    "closed_incidents_are_never_retried": each("incidents", state="retrying"),
+    "retries_run_only_the_failed_node": more_work,
+    "retries_see_the_current_data": wrong_work_variables,
+    "retried_calls_leave_other_children_alone": no_work,
+    "retries_under_way_show_as_retrying": no_incident,
+    # iterations
+    "iterations_fail_alone": no_work,
+    "completed_iterations_never_run_again": first_ordinal,
+    "loops_resume_at_the_failed_pass": first_ordinal,
+    "retried_iterations_keep_their_item": wrong_work_variables,
+    "activities_wait_for_failed_iterations": no_tokens,
+    "outputs_are_assembled_by_position": with_variables(reversed_list),
+    "completion_conditions_wait_for_failed_iterations": closed,
+    "incidents_name_their_ordinal": each("incidents", iteration=None),
+    "tokens_and_incidents_agree_on_progress": each(
+        "tokens", iteration=lambda it: evolve(it, completed=9)
     ),
-    "a_token_shows_its_iterations": (
-        "SECTION-1",
-        each("tokens", iteration=lambda it: evolve(it, completed=9)),
-    ),
-    "the_policy_schedules_the_retry": ("RETRY-3", each("incidents", retry_at=lambda at: at + 1)),
-    "a_scheduled_retry_fires_on_time": ("RETRY-3", nothing_happens),
-    "there_is_one_live_attempt": ("RETRY-6", second_work),
-    "nothing_runs_past_an_incident": ("TOKEN-3", brought_back),
-    "a_retry_keeps_its_incident": ("RETRY-7", as_before("incidents")),
-    "a_retry_that_gets_through_resolves": ("RETRY-8", as_before("incidents")),
-    "a_boundary_goes_before_a_retry": ("BOUNDARY-4", retried_too),
-    "an_ended_instance_has_nothing_left": ("TOKEN-7", showing(status="completed")),
-    "a_due_boundary_interrupts": ("BOUNDARY-1", nothing_happens),
-    "a_cancellation_takes_everything": ("BOUNDARY-2", as_before("incidents")),
-    "an_incident_closes_for_a_reason": ("BOUNDARY-1", each("incidents", state="overtaken")),
-    "a_dead_letter_blocks": ("ACT-9", showing(status="completed")),
-    "only_completed_work_is_undone": ("LEDGER-1", brought_back),
-    "compensation_runs_newest_first": ("LEDGER-2", no_work),
-    "a_handler_sees_its_iteration": ("LEDGER-2", each("work", variables=wrong_values)),
-    "a_thrower_waits_for_its_handlers": (
-        "LEDGER-2",
-        lambda before, after: evolve(
-            after,
-            tokens=tuple(t for t in after.tokens if t.node not in {w.node for w in after.work}),
-        ),
-    ),
-    "a_live_child_is_named_as_uncompensated": ("ACT-12", showing(uncompensated=())),
-    "the_record_has_its_times": ("RAISE-7", each("incidents", first_failed_at=-1)),
-    "the_record_counts_its_attempts": ("RAISE-7", each("incidents", attempts=1)),
-    "the_record_says_what_failed": ("RAISE-2", each("incidents", cause="something went wrong")),
-    "the_snapshot_is_taken_at_the_raise": ("RAISE-9", each("incidents", snapshot=FrozenMap())),
-    "the_record_stands_between_raises": ("RAISE-9", each("incidents", snapshot=wrong_values)),
-    "a_retry_is_a_fresh_track": ("TOKEN-1", each("tracks", predecessor=None)),
-    "nothing_appears_unprompted": ("RETRY-1", doubled("tokens", activation="second")),
-    "nothing_vanishes": ("TOKEN-9", no_work),
-    "a_released_token_arrives": ("ACT-2", no_work),
-    "the_instance_ends_as_the_model_says": ("RAISE-4", showing(status="active")),
-    "tokens_follow_the_rulings": ("EVENT-1", no_work),
-    "the_predicate_agrees": ("TOKEN-6", as_before("has_incidents")),
-    "an_incident_shows_as_a_token": ("TOKEN-2", no_tokens),
-    "a_token_shows_only_a_real_incident": ("TOKEN-6", each("tokens", state="incident")),
-    "every_token_waits_on_something": ("ACT-3", as_before("tokens")),
-    "all_work_has_its_token": ("TOKEN-2", no_tokens),
-    "an_inclusive_join_fires_when_nothing_can_come": (
-        "TOKEN-12",
-        lambda before, after: evolve(
-            after, tokens=tuple(t for t in before.tokens if t.state == "waiting")
-        ),
-    ),
-    "each_token_subscribes_once": ("EVENT-4", doubled("subscriptions")),
-    "a_message_needs_a_subscription": ("EVENT-1", accepted),
-    "an_inclusive_join_waits_for_an_incident": ("TOKEN-12", no_tokens),
-    "results_are_written_with_their_step": ("ACT-7", as_before("variables")),
-    "variables_change_for_a_reason": ("TOKEN-11", with_variables(lambda value: "wrong")),
-    "work_sees_the_current_data": ("RETRY-1", each("work", variables=wrong_values)),
-    "no_fact_is_false_or_doubled": ("FACT-1", doubled("facts")),
-    "every_move_is_announced": ("FACT-2", showing(facts=())),
-    "each_raise_is_logged_once": (
-        "RAISE-11",
-        lambda before, after: evolve(after, logs=(*after.logs, LogView(None))),
-    ),
-    "ends_or_is_held": ("TOKEN-9", no_work),
+    "failures_before_any_iteration_have_no_ordinal": an_ordinal,
+    "failures_between_iterations_have_no_ordinal": an_ordinal,
+    "retried_conditions_repeat_no_iteration": first_ordinal,
+    # boundaries
+    "time_limits_interrupt": nothing_happens,
+    "time_limits_run_during_incidents": nothing_happens,
+    "deadlines_never_move": nothing_happens,
+    "interrupting_boundaries_close_incidents": no_incident,
+    "boundaries_listen_during_incidents": showing(subscriptions=()),
+    "retries_never_subscribe_twice": doubled("subscriptions"),
+    "only_completed_work_is_compensated": brought_back,
+    # operations
+    "queries_find_open_incidents": showing(matches=()),
+    "queries_change_nothing": no_tokens,
+    "waiting_incidents_can_be_retried": refused,
+    "retries_execute_at_once": no_work,
+    "resolving_closes_the_incident": no_incident,
+    "resolved_nodes_are_not_executed": work_at_the_incident,
+    "resolved_tokens_move_on": as_before("tokens"),
+    "giving_up_leaves_a_dead_letter": showing(status="terminated"),
+    "dead_letters_take_no_flow": work_at_the_incident,
+    "cancelling_terminates": nothing_happens,
+    "dead_letters_allow_compensation": refused,
+    "stale_outcomes_change_nothing": no_work,
+    "refused_commands_change_nothing": no_tokens,
+    "stale_commands_are_rejected": accepted,
+    # persistence
+    "open_incidents_survive_restarts": other_cause,
+    "instances_with_incidents_survive_restarts": showing(has_incidents=False),
+    "scheduled_retries_survive_restarts": later_retry,
+    "scheduled_retries_fire_after_restarts": nothing_happens,
+    "iterations_survive_restarts": wrong_work_variables,
+    "restarts_cost_nothing": no_work,
+    "dead_letters_are_kept": each("incidents", history=()),
+    "closed_incidents_never_change": other_cause,
+    # facts
+    "closing_facts_are_true": each("facts", action="resolved"),
+    "retries_are_not_announced_as_raises": each("facts", action="raised"),
+    "no_fact_is_doubled": doubled("facts"),
+    "restarts_repeat_no_fact": announced_again,
+    "every_change_is_announced": showing(facts=()),
+    # liveness
+    "tokens_at_tasks_have_work": no_work,
+    "ends_or_is_held": showing(work=(), tokens=()),
 }
 
 
@@ -199,15 +238,16 @@ def moments():
 
 
 def test_every_invariant_has_a_case():
-    assert sorted(CASES) == sorted(invariant.name for invariant in INVARIANTS)
+    assert list(CASES) == [invariant.name for invariant in INVARIANTS]
 
 
-@pytest.mark.parametrize("invariant", CASES)
+@pytest.mark.parametrize("invariant", INVARIANTS, ids=lambda each: each.name)
 def test_a_doctored_run_is_rejected(invariant):
-    clause, doctor = CASES[invariant]
+    doctor = CASES[invariant.name]
     assert any(
-        (violation.invariant, violation.clause) == (invariant, clause)
+        violation.invariant == invariant.name
         for judge, command, before, after in moments()
+        if invariant.name == "ends_or_is_held" or isinstance(command, invariant.on)
         if (doctored := doctor(before, after)) != after
         for violation in verdicts(judge.fork(), command, doctored)
     )

@@ -1,0 +1,164 @@
+"""Iterated activities: the ordinal is the unit of failure and of retry."""
+
+from unstuck.invariants.monitors import item_of
+from unstuck.invariants.predicates import Verdict, equal, every, invariant, true_at
+from unstuck.invariants.transition import Transition, is_closed, nodes_of
+from unstuck.models.commands import ABSENT, Advance, Complete, Fail, Resolve, Restart, Retry, Throw
+from unstuck.models.elements import MultiInstance, StandardLoop
+from unstuck.models.observation import IncidentView
+from unstuck.models.scenario.selectors import ordinal_of
+
+
+def repeats_no_completed_iteration(step: Transition) -> Verdict:
+    """The body of several invariants, which differ in what they say must not cause it."""
+    return every(
+        equal(step.work_at[at], 0, f"{at.node}#{at.ordinal}") for at in step.history.completed
+    )
+
+
+def _is_the_activitys_own(step: Transition, incident: IncidentView) -> bool:
+    is_shown = "incident.iteration" in step.fields
+    return is_shown and incident.node in step.model.loops and ordinal_of(incident) is None
+
+
+@invariant("ITER-1", "work", on=Fail | Throw)
+def iterations_fail_alone(step: Transition) -> Verdict:
+    """A failed iteration neither stops its siblings nor starts the next one."""
+    task = step.failed_task
+    if not (step.first_raise and task and task.loop) or step.model.has_inclusive_join:
+        return None
+    changed = step.new_work + step.withdrawn_work
+    return equal(nodes_of(work for work in changed if work.node == task.id), [], task.id)
+
+
+@invariant("ITER-2", "work", on=Retry | Advance)
+def completed_iterations_never_run_again(step: Transition) -> Verdict:
+    """Retrying an iteration of a multi-instance task repeats none that has completed."""
+    if isinstance(step.command, Retry) and not step.location:
+        return None
+    loops = (step.model.loops[at.node] for at in step.history.completed)
+    if step.history.restarted or not all(isinstance(loop, MultiInstance) for loop in loops):
+        return None
+    return repeats_no_completed_iteration(step)
+
+
+@invariant("ITER-4", "work", on=Retry)
+def loops_resume_at_the_failed_pass(step: Transition) -> Verdict:
+    """Retrying a pass of a standard loop runs that pass, and no earlier one."""
+    task, at = step.retried_task, step.location
+    if not (task and at and isinstance(task.loop, StandardLoop)):
+        return None
+    again = filter(None, map(step.model.locate, step.new_work))
+    return every(equal(it.ordinal, at.ordinal, at.node) for it in again if it.entry == at.entry)
+
+
+@invariant("ITER-2", "work.variables", on=Retry | Advance)
+def retried_iterations_keep_their_item(step: Transition) -> Verdict:
+    """An iteration that runs again has the item and the `loopCounter` that it failed with."""
+    return None if step.history.restarted else keeps_its_item(step)
+
+
+def keeps_its_item(step: Transition) -> Verdict:
+    items = step.next_history.items
+    return every(
+        equal(item_of(step, work), items[at], f"{at.node}#{at.ordinal}")
+        for work in (step.new_work if items else ())
+        if (at := step.model.locate(work)) and at in items
+    )
+
+
+@invariant("ITER-3", "tokens")
+def activities_wait_for_failed_iterations(step: Transition) -> Verdict:
+    """An iterated activity keeps its token while one of its ordinals has an unclosed incident."""
+    return every(
+        true_at(at.node, at.entry in step.tokens_at)
+        for then, now in step.left_alone
+        if (at := step.model.locate(now)) and at.ordinal is not None
+        if step.keeps_its_scope(at.node) and not step.model.top.boundaries[at.node]
+        if any(token.node == at.node for token in step.before.tokens or ())
+    )
+
+
+@invariant("ITER-3", "variables", on=Complete)
+def outputs_are_assembled_by_position(step: Transition) -> Verdict:
+    """Iteration i fills slot i of the output collection, whenever it finished."""
+    assert isinstance(step.command, Complete)
+    task, at = step.task, step.location
+    name = getattr(task and task.loop, "output_collection", None)
+    if not (at and name and step.model.is_written_only_by(name, at.node)):
+        return None
+    slots = (step.after.variables or {}).get(name)
+    if slots == (step.before.variables or {}).get(name) or name in step.command.variables:
+        return None
+    if step.history.restarted or not isinstance(slots, tuple):
+        return None
+    return every(
+        equal(slots[each.ordinal : each.ordinal + 1], (output,), f"{at.node}#{each.ordinal}")
+        for each, output in step.history.completed.items()
+        if each.entry == at.entry and each.ordinal is not None and output is not ABSENT
+    )
+
+
+@invariant("ITER-8", on=Complete)
+def completion_conditions_wait_for_failed_iterations(step: Transition) -> Verdict:
+    """An iteration that completes closes no other iteration's incident."""
+    task, at = step.task, step.location
+    if not (task and at and getattr(task.loop, "completion_condition", None)):
+        return None
+    if step.model.scope_may_be_cancelled(task.id) or step.model.top.boundaries[task.id]:
+        return None
+    return every(
+        true_at(task.id, not is_closed(step.incidents_after.get(then.id)))
+        for then in step.before.incidents
+        if step.waits(then) and (other := step.model.locate(then)) and other.entry == at.entry
+    )
+
+
+@invariant("SECTION-1", "incident.iteration", on=Fail | Throw, needs="work.ordinal")
+def incidents_name_their_ordinal(step: Transition) -> Verdict:
+    """The incident of an iterated task's failed work has that work's ordinal."""
+    if not (step.first_raise and step.work and step.work.node in step.model.loops):
+        return None
+    return equal(ordinal_of(step.first_raise), step.work.ordinal, step.work.node)
+
+
+@invariant("SECTION-1", "token.iteration", on=Fail | Throw, needs="tokens incident.iteration")
+def tokens_and_incidents_agree_on_progress(step: Transition) -> Verdict:
+    """A new incident and its activity's token show the same kind, total and completed count."""
+    incident, at = step.first_raise, step.location
+    if not (incident and (section := incident.iteration) and at and at.ordinal is not None):
+        return None
+    shown = (token.iteration for token in step.tokens_at.get(at.entry, ()))
+    expected = [section.kind, section.total, section.completed]
+    return every(equal(p and [p.kind, p.total, p.completed], expected, at.node) for p in shown)
+
+
+@invariant("SECTION-2", "incident.iteration")
+def failures_before_any_iteration_have_no_ordinal(step: Transition) -> Verdict:
+    """An iterated task that fails as it is entered, before any work, has no ordinal."""
+    named = step.work or step.incident
+    if isinstance(step.command, Restart) or step.stale_work:
+        return None
+    return every(
+        equal(ordinal_of(each), None, each.node)
+        for each in step.raised
+        if each.node in step.model.loops and step.model.starts_without_fail(each.node)
+        if not (named and named.node == each.node)
+    )
+
+
+@invariant("SECTION-7", "incident.iteration", on=Complete | Resolve)
+def failures_between_iterations_have_no_ordinal(step: Transition) -> Verdict:
+    """What fails after an iteration has completed is the activity's own, and has no ordinal."""
+    task = step.model.tasks.get(step.location.node) if step.location else None
+    if not (task and task.loop and step.model.starts_without_fail(task.id)) or task.outputs:
+        return None
+    return every(equal(ordinal_of(i), None, task.id) for i in step.raised if i.node == task.id)
+
+
+@invariant("SECTION-3", "work", on=Retry)
+def retried_conditions_repeat_no_iteration(step: Transition) -> Verdict:
+    """Retrying an iterated activity's own incident repeats no completed iteration."""
+    if not (step.acted_on and _is_the_activitys_own(step, step.acted_on)):
+        return None
+    return repeats_no_completed_iteration(step)

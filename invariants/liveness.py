@@ -1,0 +1,139 @@
+"""When faults stop and the operator acts, the instance ends, or something in the model holds it."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from attrs import frozen
+
+from unstuck.invariants.model_index import ModelIndex
+from unstuck.invariants.predicates import Verdict, every, invariant, true_at
+from unstuck.invariants.transition import Transition
+from unstuck.models import elements as bpmn
+from unstuck.models.observation import IncidentView, TokenView, WorkView
+from unstuck.models.process import Process
+
+Kind = Literal[
+    "dead_letter",
+    "failing_expression",
+    "deadlock",
+    "endless_loop",
+    "awaited_event",
+    "timer",
+    "unfinished",
+]
+
+
+@frozen
+class Hold:
+    """Why an instance is still active. `unfinished` is work or an incident that was left alone."""
+
+    kind: Kind
+    process: str
+    node: str
+    message: str
+
+
+@invariant("TOKEN-9", "tokens")
+def tokens_at_tasks_have_work(step: Transition) -> Verdict:
+    """A token at a task that cannot back off has work on offer, an incident or a dead letter."""
+    if step.after.status != "active" or step.next_history.cancelled:
+        return None
+    idle = {token.node for token in step.after.tokens or () if token.state != "incident"}
+    idle.difference_update(step.next_history.given_up, (each.node for each in step.unclosed))
+    offered = {work.node for work in step.after.work}
+    tasks = filter(None, map(step.model.tasks.get, idle))
+    return every(true_at(task.id, task.id in offered) for task in tasks if task.mode != "job")
+
+
+class EndOfRun:
+    """In place of a command: a search can go no further, and asks `holds`."""
+
+
+@invariant("TOKEN-9", "status", on=EndOfRun, needs="tokens")
+def ends_or_is_held(step: Transition) -> Verdict:
+    """An active instance always waits on something live, or has an incident or a dead letter."""
+    return step.after.status != "active" or bool(what_holds(step))
+
+
+def what_holds(step: Transition) -> list[Hold]:
+    """Everything shown that keeps the instance active after this step."""
+    if step.after.status != "active":
+        return []
+    model, tokens = step.model, step.after.tokens
+    open_nodes = {token.node for token in tokens or ()}
+    holds = [
+        _hold("dead_letter", model.top, node, "has a dead letter, which blocks its scope")
+        for node in step.next_history.given_up
+        if node in model.nodes
+        if tokens is None or model.undoes(node) or open_nodes.issuperset(model.scopes[node])
+    ]
+    holds += (_by_incident(model, each) for each in step.unclosed)
+    holds += (_by_work(model, each) for each in step.after.work)
+    explained = {hold.node for hold in holds}
+    for token in tokens or ():
+        if token.node not in explained and token.node in model.nodes:
+            holds += _by_token(step, token)
+    return sorted(set(holds), key=lambda hold: (hold.process, hold.node, hold.kind))
+
+
+def _by_incident(model: ModelIndex, incident: IncidentView) -> Hold:
+    origin = incident.causes[-1].cause_class if incident.causes else incident.cause_class
+    unknown_callee = origin == "child_failed" and incident.causes
+    ends_a_child = origin == "uncaught_error" and incident.causes and _is_an_end(model, incident)
+    if origin in ("expression", "data_flow") or unknown_callee or ends_a_child:
+        return _hold(
+            "failing_expression", model.top, incident.node, "fails whatever its workers do"
+        )
+    return _hold("unfinished", model.top, incident.node, "has an incident")
+
+
+def _is_an_end(model: ModelIndex, incident: IncidentView) -> bool:
+    origin = (incident.causes or ())[-1]
+    process = model.processes.get(origin.process, model.top)
+    return isinstance(process.by_id.get(origin.node), bpmn.EndEvent)
+
+
+def _by_work(model: ModelIndex, work: WorkView) -> Hold:
+    process = model.processes.get(work.process, model.top)
+    around = [(process, work.node)] if work.node in process.by_id else []
+    if process is not model.top:
+        calls = (node for node in model.top.nodes if isinstance(node, bpmn.CallActivity))
+        around += ((model.top, call.id) for call in calls)
+    if any(_may_repeat(*place) for place in around):
+        return _hold("endless_loop", process, work.node, "is on a loop that has not ended")
+    return _hold("unfinished", process, work.node, "has work to be done")
+
+
+def _may_repeat(process: Process, node: str) -> bool:
+    return any(
+        each not in process.entered_once
+        or isinstance(getattr(process.by_id[each], "loop", None), bpmn.StandardLoop)
+        for each in (node, *process.enclosing(node))
+    )
+
+
+def _by_token(step: Transition, token: TokenView) -> Iterator[Hold]:
+    top = step.model.top
+    node = top.by_id[token.node]
+    awaited = [node]
+    if isinstance(node, bpmn.EventGateway):
+        awaited = [top.by_id[flow.target] for flow in top.outgoing[node.id]]
+    triggers = [each.trigger for each in awaited if isinstance(each, bpmn.Catcher)]
+    if isinstance(node, bpmn.ParallelGateway):
+        yield _hold("deadlock", top, node.id, "waits for a token that can no longer come")
+    elif isinstance(node, bpmn.InclusiveGateway):
+        elsewhere = any(each.node != node.id for each in step.after.tokens or ())
+        if elsewhere or step.next_history.given_up:
+            yield _hold("deadlock", top, node.id, "waits for a token that is held elsewhere")
+    elif any(isinstance(trigger, bpmn.Timer) for trigger in triggers):
+        yield _hold("timer", top, node.id, "waits for its timer")
+    elif triggers:
+        yield _hold("awaited_event", top, node.id, "waits for an event")
+    elif isinstance(node, bpmn.Task) and node.mode == "job":
+        yield _hold("unfinished", top, node.id, "has a job that backs off")
+    elif isinstance(node, bpmn.CallActivity) and all(w.process == top.id for w in step.after.work):
+        yield _hold("unfinished", top, node.id, "waits for its child")
+
+
+def _hold(kind: Kind, process: Process, node: str, predicate: str) -> Hold:
+    return Hold(kind, process.id, node, f"{node!r} {predicate}")

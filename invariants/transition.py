@@ -1,0 +1,188 @@
+"""One step as the invariants see it: a command between two observations."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from unstuck.invariants.model_index import Location, ModelIndex
+from unstuck.models.commands import Advance, Command, Fail, Restart, Retry, Throw
+from unstuck.models.elements import Task
+from unstuck.models.observation import IncidentView, Observation, TokenView, WorkView
+from unstuck.spec.incident import UNCLOSED
+
+if TYPE_CHECKING:
+    from unstuck.invariants.monitors import History
+
+# Engines keep time to the millisecond, or better.
+TOLERANCE = 0.001
+
+
+class Transition:
+    """`history` is what the monitors knew before the command. Undeclared fields are None."""
+
+    def __init__(
+        self,
+        before: Observation,
+        command: Command,
+        after: Observation,
+        model: ModelIndex,
+        history: "History",
+        fields: frozenset[str],
+    ) -> None:
+        self.before, self.command, self.after = before, command, after
+        self.model, self.history, self.fields = model, history, fields
+        self.accepted = after.rejected is None
+        self.incidents_before = {each.id: each for each in before.incidents}
+        self.incidents_after = {each.id: each for each in after.incidents}
+        self.unclosed = after.unclosed_incidents
+
+        # What the command names, if that is live work or an incident that is shown.
+        work = getattr(command, "work", None)
+        self.work = next((w for w in before.work if w.id == work), None) if work else None
+        self.incident = self.incidents_before.get(getattr(command, "incident", ""))
+        self.stale_work: str | None = None if self.work else work
+
+    @cached_property
+    def next_history(self) -> "History":
+        return self.history.after(self)
+
+    # Incidents
+
+    def waits(self, incident: IncidentView) -> bool:
+        """Whether it certainly had no attempt under way. Some engines never show `retrying`."""
+        if incident.state == "open":
+            return self.history.shows_retrying or incident.id not in self.history.retried
+        return incident.state == "retry_scheduled"
+
+    def had_incident_at(self, node: str) -> bool:
+        return any(each.node == node for each in self.before.unclosed_incidents)
+
+    @cached_property
+    def acted_on(self) -> IncidentView | None:
+        """The waiting incident that an operator's act names, in an active instance."""
+        valid = self.incident and self.waits(self.incident) and self.before.status == "active"
+        return self.incident if valid and not self.history.cancelled else None
+
+    @cached_property
+    def raised(self) -> list[IncidentView]:
+        """The incidents that are shown for the first time."""
+        return [each for each in self.after.incidents if each.id not in self.incidents_before]
+
+    @cached_property
+    def left_alone(self) -> list[tuple[IncidentView, IncidentView]]:
+        """Before and after: each incident that waited, is unclosed, and had no cause to retry."""
+        if isinstance(self.command, Restart):
+            return []
+        return [
+            (then, now)
+            for now in self.unclosed
+            if (then := self.incidents_before.get(now.id))
+            if self.waits(then) and then is not self.incident and not self._may_be_due(then)
+        ]
+
+    @cached_property
+    def waiting(self) -> list[IncidentView]:
+        """The incidents that certainly wait after this step."""
+        waiting = [now for _, now in self.left_alone]
+        return [*waiting, self.first_raise] if self.first_raise else waiting
+
+    def _may_be_due(self, incident: IncidentView) -> bool:
+        if incident.state != "retry_scheduled" or not isinstance(self.command, Advance):
+            return False
+        return incident.retry_at is None or incident.retry_at <= self.after.now + TOLERANCE
+
+    # Work
+
+    @cached_property
+    def task(self) -> Task | None:
+        """The top-level task whose work has had its outcome."""
+        if self.work and self.accepted and self.model.is_top_level(self.work):
+            return self.model.tasks.get(self.work.node)
+        return None
+
+    @cached_property
+    def failed_task(self) -> Task | None:
+        """That task, if it failed where nothing could catch it or retry it within this step."""
+        if (
+            self.task is None
+            or self.task.mode == "user"
+            or self.model.retries_at_once(self.task.id)
+        ):
+            return None
+        if isinstance(self.command, Throw):
+            return None if self.model.catchers(self.task.id, self.command.code) else self.task
+        fails = isinstance(self.command, Fail) and not self.model.catchers(self.task.id)
+        return self.task if fails else None
+
+    @cached_property
+    def retried_task(self) -> Task | None:
+        """The task that an operator has retried, if nothing else can have happened meanwhile."""
+        if not (self.accepted and self.acted_on and isinstance(self.command, Retry)):
+            return None
+        task = self.model.tasks.get(self.acted_on.node)
+        # Only failed work is sure to be what a retry repeats.
+        failed_work = self.acted_on.id in self.history.failed_work.values()
+        return task if failed_work and not self.model.may_cancel_unprompted else None
+
+    @cached_property
+    def first_raise(self) -> IncidentView | None:
+        """The one new incident, at `failed_task`."""
+        task, raised = self.failed_task, self.raised
+        return raised[0] if task and len(raised) == 1 and raised[0].node == task.id else None
+
+    @cached_property
+    def location(self) -> Location | None:
+        """Of what the command names."""
+        named = self.work or self.incident
+        return self.model.locate(named) if named else None
+
+    @cached_property
+    def new_work(self) -> list[WorkView]:
+        earlier = {
+            each.id for each in self.before.work if each is not self.work or not self.accepted
+        }
+        return [each for each in self.after.work if each.id not in earlier]
+
+    @cached_property
+    def withdrawn_work(self) -> list[WorkView]:
+        """What is no longer on offer, apart from the work that the command names."""
+        later = {each.id for each in self.after.work}
+        return [w for w in self.before.work if w.id not in later and w is not self.work]
+
+    @cached_property
+    def work_at(self) -> Counter[Location | None]:
+        return Counter(map(self.model.locate, self.after.work))
+
+    # Tokens
+
+    @cached_property
+    def tokens_at(self) -> dict[Location | None, list[TokenView]]:
+        tokens: dict[Location | None, list[TokenView]] = {}
+        for token in self.after.tokens or ():
+            tokens.setdefault(self.model.entry_of(token), []).append(token)
+        return tokens
+
+    def keeps_its_scope(self, node: str) -> bool:
+        """Whether it is certain that no scope around this node has been cancelled."""
+        if self.after.status != "active" or self.next_history.cancelled:
+            return False
+        return not self.model.scope_may_be_cancelled(node)
+
+
+def nodes_of(views: Iterable[WorkView | IncidentView | TokenView]) -> list[str]:
+    return sorted(each.node for each in views)
+
+
+def is_closed(incident: IncidentView | None) -> bool:
+    """An engine may stop showing an incident when it closes."""
+    return incident is None or incident.state not in UNCLOSED
+
+
+def token_shape(token: TokenView) -> Hashable:
+    """All that the contract fixes of a token. It does not tell `active` from `waiting`."""
+    place = token.node, token.activation, token.ordinals, token.state == "incident"
+    if (progress := token.iteration) is None:
+        return place
+    live = frozenset((each.ordinal, each.state == "incident") for each in progress.live or ())
+    return place, progress.kind, progress.total, progress.completed, live
