@@ -5,7 +5,7 @@ in a ruling. But an engine that differs only on a ruling must never fail a requi
 rulings are judged first within a step, and a mismatch after one of them is blamed on nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
 from attrs import define, evolve, field, frozen
@@ -126,6 +126,10 @@ def governing(command: Command, before: Observation | None, top: Process | None)
     return "RAISE-2" if getattr(top.by_id.get(work.node), "mode", None) == "job" else "RAISE-1"
 
 
+def _expected_in(steps: Iterable[Step]) -> set[str]:
+    return {each.clause for step in steps for each in step.expectations if each.clause}
+
+
 def _offered(id: str, seen: Observation | None) -> WorkView | None:
     return next((each for each in seen.work if each.id == id), None) if seen else None
 
@@ -155,15 +159,16 @@ class _Play:
 
     def to_the_end(self) -> Result:
         clauses, steps = self.scenario.clauses, self.scenario.steps
-        needed, checked = set[str](), set[str]()
+        needed, done = set[str](), 0
         try:
             self._load(self.scenario.load)
-            for number, step in enumerate(steps, start=1):
-                self._step(number, step)
-            checked = {each.clause for step in steps for each in step.expectations if each.clause}
+            for step in steps:
+                self._step(done + 1, step)
+                done += 1
         except _StoppedError as error:
             # What a mismatch has left undone is no lack of support.
             needed = set() if self.unmet else set(error.args)
+        checked = _expected_in(steps[:done]) - _expected_in(steps[done:])
         unsupported = frozenset(each for each in clauses if needed or self.hidden.get(each))
         passed = frozenset(checked.intersection(clauses) - unsupported - self.unmet)
         lacking = needed.union(*(self.hidden.get(each, ()) for each in clauses))

@@ -1,5 +1,5 @@
 title: A failure from start to end
-clauses: [RAISE-2, JOB-1, JOB-2, RETRY-3, STORE-2, ACT-2, TOKEN-4, TOKEN-5]
+clauses: [RAISE-2, JOB-1, JOB-2, RETRY-3, STORE-2, TOKEN-4, TOKEN-5]
 model:
   main:
     flows:

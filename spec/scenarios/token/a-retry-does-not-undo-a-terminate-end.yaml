@@ -15,4 +15,4 @@ steps:
   - complete: b
     TOKEN-10: {status: terminated}
   - retry: $incident
-    see: {refused: either, status: terminated, work: []}
+    see: {refused: either, unchanged: [status], work: []}
