@@ -55,6 +55,13 @@ def _calls(engine: Engine) -> Iterator[tuple[str, Callable[[], object]]]:
         ("user_tasks", (), page | {"process": "rare"}),
         ("user_tasks", (), page | {"instance": "0"}),
         ("variables_of", (task,), {}),
+        ("user_tasks", (), page | {"assignee": "nobody"}),
+        ("instances", (), page | {"at": "wait"}),
+        ("instances", (), page | {"at": "sign", "waiting_for": "7d"}),
+        ("incidents", (), page | {"text": "no such words"}),
+        ("history", ("0",), {}),
+        ("node_counts", ("main",), {}),
+        ("long_waits", (0,), {}),
         ("status", (), {}),
     ]
     changes = [

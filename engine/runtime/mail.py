@@ -129,6 +129,8 @@ def _offer(transaction: Transaction, mail: MailRow) -> tuple[MailRow, list[str]]
             _deliver_earlier(transaction, earlier, receiver, passed)
         elif took := _hand_over(transaction, mail, receiver):
             mail, reached = _having_reached(mail, receiver), reached + took
+        elif _is_for_an_instance(mail):
+            break
         else:
             passed.add(receiver.subscription or receiver.audience)
     return mail, reached
@@ -138,7 +140,7 @@ def _next_receiver(
     transaction: Transaction, mail: MailRow, passed: set[object]
 ) -> _Receiver | None:
     store, starts = transaction.store, []
-    if not mail.correlation.startswith(TO_INSTANCE):
+    if not _is_for_an_instance(mail):
         starts = store.select(StartRow, equal(topic=mail.topic), ("process", "event"))
     where = _subscribed(mail)
     if mail.correlation == NO_KEY and (
@@ -167,7 +169,7 @@ def _next_receiver(
 def _subscribed(mail: MailRow) -> Where:
     """A subscription with no correlation key of its own is indexed under its instance's."""
     where = equal(topic=mail.topic)
-    if mail.correlation.startswith(TO_INSTANCE):
+    if _is_for_an_instance(mail):
         where = equal(instance=mail.correlation.removeprefix(TO_INSTANCE)) + where
     elif mail.correlation != NO_KEY:
         where += equal(correlation=mail.correlation)
@@ -199,7 +201,7 @@ def _first_in_queue(
     ]
     while True:
         queue = transaction.store.select(MailRow, where, IN_ORDER, len(passed) + 1)
-        first = next((each for each in queue if (each.id, receiver) not in passed), None)
+        first = next((each for each in queue if each.id not in passed), None)
         if first is None or transaction.store.lock(MailRow, [first.id]) == [first]:
             return first
 
@@ -212,10 +214,10 @@ def _deliver_earlier(
     except RefusedError as error:
         _drop(transaction, mail, "dropped_message", str(error))
         return
-    if not took and not mail.correlation.startswith(TO_INSTANCE):
+    if not took and not _is_for_an_instance(mail):
         passed.add(receiver.subscription or receiver.audience)
     elif not took:
-        passed.add((mail.id, receiver))  # It may have another correlation key.
+        passed.add(mail.id)  # It may have another correlation key.
     elif _has_one_receiver(mail):
         transaction.store.remove(MailRow, [mail[:1]])
     else:
@@ -232,7 +234,7 @@ def _hand_over(transaction: Transaction, mail: MailRow, receiver: _Receiver) -> 
     if mail.correlation == NO_KEY:
         _check_unambiguous(transaction, mail, sent, subscription)
     command: core.CoreCommand = core.Deliver(subscription.number, sent.variables)
-    if mail.correlation.startswith(TO_INSTANCE):
+    if _is_for_an_instance(mail):
         command = SendMessage(sent.name, sent.variables, sent.key)
     with suppress(RefusedError, DamagedError):
         deliver_to(transaction, subscription.instance, sent, command)
@@ -270,8 +272,13 @@ def _having_reached(mail: MailRow, receiver: _Receiver) -> MailRow:
     return mail._replace(reached=f"{mail.reached} {receiver.audience}")
 
 
+def _is_for_an_instance(mail: MailRow) -> bool:
+    """Then the core chooses among its subscriptions, as the contract says."""
+    return mail.correlation.startswith(TO_INSTANCE)
+
+
 def _has_one_receiver(mail: MailRow) -> bool:
-    return mail.correlation == NO_KEY or mail.correlation.startswith(TO_INSTANCE)
+    return mail.correlation == NO_KEY or _is_for_an_instance(mail)
 
 
 def _is_spent(mail: MailRow) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 from unstuck.engine.core.step import Sent
 from unstuck.engine.runtime.indexing import ANY_PROCESS, NO_KEY, correlation_of, topic_of
 from unstuck.engine.runtime.names import new_id
-from unstuck.engine.stores.base import Condition, Store, equal
+from unstuck.engine.stores.base import Condition, Store, Where, equal
 from unstuck.engine.stores.rows import InstanceRow, MailRow, StartRow, SubscriptionRow
 from unstuck.models.values import freeze_variables
 
@@ -19,6 +19,7 @@ THROWN_MESSAGE_LIFE = 30 * 86_400
 # Without a correlation key, it is only for instances that start no later than this after it.
 # Otherwise the next case, weeks later, would take what was meant for an earlier one.
 _KEYLESS_REACH = 3_600
+_FEW_QUEUES = 3
 
 IN_ORDER = ("since", "id")
 TO_INSTANCE = "@"
@@ -64,15 +65,20 @@ def wake_for(
     """
     if not store.select(MailRow, limit=1):
         return
-    wanted = {
-        (each.topic, correlation, each.audience): each.started_at
-        for each in subscriptions
-        for correlation in (each.correlation, NO_KEY, TO_INSTANCE + each.instance)
-    }
+    wanted: dict[tuple[str, str, str], float] = {}
+    for each in subscriptions:
+        for correlation in (each.correlation, NO_KEY, TO_INSTANCE + each.instance):
+            queue = each.topic, correlation, each.audience
+            wanted[queue] = min(each.started_at, wanted.get(queue, each.started_at))
     for row in ended:
         for event in store.select(StartRow, equal(process=row.process)):
             if is_per_process(event):
                 wanted[str(event.topic), str(row.start_key), str(event.audience)] = now
+    if len(wanted) > _FEW_QUEUES:  # One question tells which of them have any mail.
+        topics, keys = {each[0] for each in wanted}, {each[1] for each in wanted} - {NO_KEY}
+        among: Where = [("topic", "in", topics), ("correlation", "in", keys)]
+        filled = {NO_KEY, *(it[0] for it in store.tally(MailRow, ("correlation",), "since", among))}
+        wanted = {queue: time for queue, time in wanted.items() if queue[1] in filled}
     for (topic, correlation, audience), started_at in wanted.items():
         where = equal(topic=topic, correlation=correlation) + open_to(audience, now, started_at)
         if newest := store.select(MailRow, where, IN_ORDER, 1, descending=True):

@@ -48,7 +48,9 @@ class Reader:
 
     def diagram(self, process: str, version: int) -> bytes | None:
         """The BPMN file that a version came from, with its layout. A built process has none."""
-        row = self._read(lambda t: t.store.get(DiagramRow, storable(process), version))
+        row = self._read(
+            lambda t: t.store.get(DiagramRow, storable(process), min(version, 2**31 - 1))
+        )
         return row and row.document
 
     def node_counts(self, process: str) -> list[records.NodeCount]:
@@ -256,7 +258,8 @@ def _incident_filter(
     states = one_of("a state", state, INCIDENT_STATES)
     where = named(error_type=error_type)
     where += aged("first_failed_at", transaction.now, seconds(older_than or 0))
-    where += [("cause", "mentions", word) for word in storable(text or "", MAX_MESSAGE).split()]
+    words = set(storable(text or "", MAX_MESSAGE).split())
+    where += [("cause", "mentions", word) for word in sorted(words)]
     # No incident matches two alternatives, so they can be merged and added up.
     places: list[list[Where]] = [
         [[(column, "=", value)], [(f"origin_{column}", "=", value), (column, "!=", value)]]
