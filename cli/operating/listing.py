@@ -119,7 +119,9 @@ def tasks(
         for task, row in zip(shown, rows, strict=True) if data else ():
             task["variables"] = engine.variables_of(task["id"])
             row.append(json.dumps(task["variables"], ensure_ascii=False))
-    lines = table("id key process node age assignee groups due form" + " variables" * data, rows)
+    lines = table(
+        "id instance_key process node age assignee groups due form" + " variables" * data, rows
+    )
     answer(as_json, shown, lines if found else ["No user tasks."])
     if len(found) > limit:
         note("There are more: raise --limit, or add a filter.")

@@ -65,7 +65,7 @@ def _lines(seen: "Status") -> Iterator[str]:
     yield from titled_table("Workers", "worker state seen running handles", workers)
     damaged = [(each.id, each.key, each.process, each.damage) for each in seen.damaged]
     title = "Damaged instances (see unstuck recheck and unstuck discard)"
-    yield from titled_table(title, "id key process damage", damaged)
+    yield from titled_table(title, "id instance_key process damage", damaged)
     notices = notice_table(seen.notices) if seen.notices else ()
     yield from section("Latest notices (see unstuck dismiss)", notices)
     if seen.stalled:

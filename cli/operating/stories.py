@@ -37,7 +37,7 @@ def incident_lines(story: IncidentStory) -> Iterator[str]:
     yield from indented(
         facts(
             instance=story.instance,
-            key=story.key,
+            instance_key=story.key,
             node=" > ".join((story.process, *story.scope, labelled(story.node, story.node_name))),
             iteration=story.iteration and _iteration(story.iteration),
             ordinals=", ".join(map(str, story.ordinals)) if story.ordinals else None,
@@ -79,7 +79,7 @@ def instance_lines(
     blocked = story.dead_letters and story.status == "active"
     yield from indented(
         facts(
-            key=story.key,
+            instance_key=story.key,
             process=f"{story.process}, version {story.version}",
             started=moment(story.started_at),
             ended=moment(story.ended_at),

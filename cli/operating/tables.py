@@ -19,7 +19,7 @@ def incident_table(found: "Iterable[Incident]", now: float) -> Iterator[str]:
         )
         for each in found
     )
-    return table("id key process node state attempts age cause", rows)
+    return table("id instance_key process node state attempts age cause", rows)
 
 
 def failed_node(failure: "Incident | IncidentGroup", ordinal: int | None = None) -> str:
@@ -44,7 +44,7 @@ def instance_table(found: "Iterable[Instance]") -> Iterator[str]:
         )
         for each in found
     )
-    return table("id key process version status incidents dead_letters started", rows)
+    return table("id instance_key process version status incidents dead_letters started", rows)
 
 
 def notice_table(found: "Iterable[Notice]") -> Iterator[str]:

@@ -75,8 +75,13 @@ def broadcast(transaction: Transaction, sent: Sent, mail: MailRow | None = None)
 def deliver_to(
     transaction: Transaction, instance: str, sent: Sent, command: core.CoreCommand
 ) -> None:
-    note = "received", TOP, f"{sent.kind} {sent.name}"
-    transaction.apply_noted(transaction.open(instance), command, note)
+    opened, place = transaction.open(instance), TOP
+    if (
+        isinstance(command, core.Deliver)
+        and command.subscription in opened.state.subscriptions.rows
+    ):
+        place = opened.state.subscriptions.rows[command.subscription].owner
+    transaction.apply_noted(opened, command, ("received", place, f"{sent.kind} {sent.name}"))
 
 
 def start_at(transaction: Transaction, event: StartRow, sent: Sent | None = None) -> list[str]:
