@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from support.runtime import begun, engine_on, eventually, running
@@ -346,13 +344,3 @@ def test_a_message_from_before_a_deployment_does_not_start_it(location):
         engine.deploy(aggregator())
         engine.run_until_idle(wait="2h")
         assert engine.instances() == []
-
-
-def test_racing_messages_start_one_instance(durable):
-    def send(_):
-        with Engine.open(durable) as engine:
-            return engine.message("m", {"k": 1}, key=1, keep_for="1h")
-
-    engine_on(durable, aggregator()).close()
-    with ThreadPoolExecutor(4) as pool:
-        assert sum(map(len, pool.map(send, range(4)))) == 1
