@@ -70,8 +70,8 @@ class Condition:
     One that `watches` variables fires instead if `test` holds when it is armed, and whenever it
     holds as one of them is created or updated, as `change` allows.
 
-    It is tested when the instance comes to rest. One that is `eager` is tested as soon as a
-    variable is written, so a task's own results can trigger its boundary.
+    It is tested when the instance comes to rest. One that is `eager` is tested each time that a
+    token moves, and as soon as a node has written its `partial_results`.
     """
 
     test: Expression

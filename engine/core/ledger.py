@@ -25,10 +25,11 @@ def record_completion(step: Step, execution: Execution, activity: Activity) -> N
     if not activity.compensated_by or not _is_the_unit(state, execution, activity):
         return
     chain, live = data.frames(state, execution), activity.compensated_live
-    seen = data.visible(_inside(chain[1:], scope) if live else chain)
+    whole = isinstance(activity, SubProcess) and activity.compensated_whole
+    seen = data.visible(_inside(chain if whole else chain[1:], scope) if live else chain)
     key = tree.structural_key(state, execution)
     entry = state.ledger.add(LedgerEntry(step.new_id(), scope, scope, activity.id, seen, key, live))
-    if isinstance(activity, SubProcess) and activity.compensated_whole:
+    if whole:
         entry.inner = tuple(inner)
         for each in inner:
             state.ledger.remove(each)

@@ -17,7 +17,15 @@ from unstuck.engine.core import (
 from unstuck.engine.core.elements import BEHAVIOURS, joins, scopes, throwing
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import ENTRY_WORK, Failure, Step
-from unstuck.models.elements import Activity, CallActivity, EndEvent, Flow, Node, ThrowEvent
+from unstuck.models.elements import (
+    Activity,
+    CallActivity,
+    EndEvent,
+    Flow,
+    Node,
+    StartEvent,
+    ThrowEvent,
+)
 from unstuck.models.records import Execution
 from unstuck.models.values import NO_VARIABLES
 from unstuck.spec import EXECUTION, TRACK
@@ -32,8 +40,8 @@ def enter(step: Step, execution: Execution) -> None:
         step.spend(ENTRY_WORK)
         if node.id not in process.entered_once:
             step.count_turn(execution.parent, node.id)
-        if execution.opens_scope and (starts := process.event_starts[node.scope]):
-            events.arm(step, state.executions.rows[execution.parent], starts)
+        if execution.opens_scope and not (node.outputs and isinstance(node, StartEvent)):
+            _arm_event_starts(step, execution, node)
         if boundaries := process.boundaries[node.id]:
             events.arm(step, execution, [each for each in boundaries if not each.sees_inputs])
 
@@ -63,6 +71,8 @@ def leave(step: Step, execution: Execution) -> None:
         _write_results(step, execution, node)
         if execution.phase == "cancelled":  # by a condition that its results made true
             return
+        if execution.opens_scope:  # They have waited for what a start event maps.
+            _arm_event_starts(step, execution, node)
     flows = routing.choose(step, execution, node)
     if execution.incident is not None:
         incidents.resolve_if_retried(step, execution, "executing", "leaving")
@@ -129,13 +139,18 @@ def _phase_failed(step: Step, execution: Execution, failure: Failure) -> None:
     failures.fail(step, execution, failure)
 
 
+def _arm_event_starts(step: Step, first: Execution, node: Node) -> None:
+    if starts := step.state.models[first.instance].event_starts[node.scope]:
+        events.arm(step, step.state.executions.rows[first.parent], starts)
+
+
 def _write_results(step: Step, execution: Execution, node: Node) -> None:
     chain, results = data.frames(step.state, execution), execution.results
     if isinstance(node, CallActivity):
         results = data.returned(step, chain, node, results)
     if node.merge_results:
         data.write(step, chain, results)
-        if step.state.subscriptions.dirty:
+        if node.partial_results and step.state.subscriptions.dirty:
             _fire_eager_conditions(step, execution)
     if node.outputs and execution.phase != "cancelled":
         mapped = data.map_outputs(step, chain, node, results)

@@ -57,6 +57,8 @@ def _as_in_camunda8(process: Process, node: Node) -> Node:
     match getattr(node, "trigger", None):
         case Message():
             settings.add("per_process")
+        case Condition():
+            settings.add("eager")
     if isinstance(node, Activity) and node.compensated_by:
         settings.add("compensated_live")
     if isinstance(node, Activity) and isinstance(loop := node.loop, MultiInstance):

@@ -1,337 +1,257 @@
 """Where a Camunda file can run otherwise here than on its own engine, by element.
 
 Each is a place where the incident contract or the BPMN standard says one thing, and that engine
-does another. The reasons are in the manual's table, which a test holds to this one.
+does another. The manual's table gives the reasons, and a test holds it to these rules.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
 from unstuck.models import elements as el
+from unstuck.models.bpmn.survey import Survey
 from unstuck.models.elements import Node
 from unstuck.models.process import Departure, Process
 
+Test: TypeAlias = Callable[[Survey, Node], bool]
+
+
+class Rule(NamedTuple):
+    what: str
+    engines: tuple[str, ...]
+    applies: Test
+
+
+RULES: list[Rule] = []
+# Only the file shows this one, since an association is a mapping like any other once it is read.
 DATA_ASSOCIATIONS = "its data associations move data, and Camunda ignores them"
+
+_7, _8 = "camunda7", "camunda8"
 
 
 def with_departures(processes: Sequence[Process], engine: str | None) -> tuple[Process, ...]:
     """The processes of one file, each with its departures."""
-    if engine is None:
-        return tuple(processes)
-    callers: dict[object, list[tuple[Process, Node]]] = defaultdict(list)
+    rules = [rule for rule in RULES if engine in rule.engines]
+    callers = defaultdict(list)
     for process in processes:
         for node in process.nodes:
             if isinstance(node, el.CallActivity):
                 callers[node.callee.text].append((process, node))
-    return tuple(
-        evolve(each, departures=each.departures + tuple(_Survey(each, callers).departures(engine)))
-        for each in processes
+
+    def surveyed(process: Process) -> Process:
+        survey = Survey(process, callers)
+        found = [
+            Departure(rule.what, node.id, node.line)
+            for node in process.nodes
+            for rule in rules
+            if rule.applies(survey, node)
+        ]
+        return evolve(process, departures=(*process.departures, *found)) if found else process
+
+    return tuple(map(surveyed, processes))
+
+
+def _departure(what: str, *engines: str) -> Callable[[Test], None]:
+    return lambda test: RULES.append(Rule(what, engines, test))
+
+
+# Errors
+
+
+@_departure("its error fails the instance if no caller catches it", _7, _8)
+def _ends_in_an_uncaught_error(survey: Survey, node: Node) -> bool:
+    result = getattr(node, "result", None)
+    return isinstance(result, el.Error) and survey.escapes(node, result.code)
+
+
+@_departure("its error is an incident if no caller catches it", _7)
+def _has_an_uncaught_error_rule(survey: Survey, node: Node) -> bool:
+    return any(survey.escapes(node, rule.code) for rule in getattr(node, "error_rules", ()))
+
+
+# Parallel paths
+
+
+@_departure("the paths that start here may act in another order", _7, _8)
+def _starts_a_race(survey: Survey, node: Node) -> bool:
+    targets = [survey.process.by_id[flow.target] for flow in survey.process.outgoing[node.id]]
+    goes_on_at_once = any(target.id in survey.acts_at_once for target in targets)
+    match node:
+        case el.EventGateway():
+            return sum(map(_is_conditional, targets)) > 1
+        case el.SubProcess(loop=el.MultiInstance(sequential=False)) if (
+            node.id in survey.acts_at_once
+        ):
+            return True
+        case el.ThrowEvent(result=el.Signal() | el.Escalation()):
+            return goes_on_at_once
+        case el.BoundaryEvent(interrupting=False) | el.StartEvent(interrupting=False):
+            is_thrown = isinstance(node.trigger, (el.Signal, el.Escalation))
+            return is_thrown and node.id in survey.acts_at_once
+    return survey.forks(node) and goes_on_at_once
+
+
+@_departure("the outputs of the paths that it cancels may run in another order", _7)
+def _cancels_contending_paths(survey: Survey, node: Node) -> bool:
+    match node:
+        case el.EndEvent(result=el.Terminate()):
+            return node.scope in survey.contended
+        case el.BoundaryEvent(interrupting=True):
+            return node.attached_to in survey.contended
+    return _interrupts_a_scope(node) and _served_by(survey, node) in survey.contended
+
+
+@_departure("it takes one token from each flow, where several can come by one", _7)
+def _joins_several_on_one_flow(survey: Survey, node: Node) -> bool:
+    return survey.joins(node) and node.id in survey.doubled
+
+
+@_departure("it waits for exactly the tokens that can still reach it", _7)
+def _joins_what_can_go_elsewhere(survey: Survey, node: Node) -> bool:
+    if not (isinstance(node, el.InclusiveGateway) and survey.joins(node)):
+        return False
+    process, before = survey.process, survey.before(node)
+    forks = {each for each in before - {node.id} if survey.forks(process.by_id[each])}
+    return any(
+        process.boundaries[each] or not before.issuperset(process.successors[each])
+        for each in (process.reachable_from(forks, avoiding=node.id) & before) - forks
     )
 
 
-class _Survey:
-    """The questions that are asked of one process's nodes."""
+@_departure("the conditions on its flows are tested, although it is no gateway", _8)
+def _has_conditional_flows(survey: Survey, node: Node) -> bool:
+    flows = survey.process.outgoing[node.id]
+    return not isinstance(node, el.Gateway) and any(flow.condition for flow in flows)
 
-    def __init__(self, process: Process, callers: dict[object, list[tuple[Process, Node]]]) -> None:
-        self.process, self.callers = process, callers
 
-    def departures(self, engine: str) -> Iterator[Departure]:
-        rules = [rule for rule in RULES if engine in rule.engines]
-        for node in self.process.nodes:
-            for rule in rules:
-                if rule.applies(self, node):
-                    yield Departure(rule.what, node.id, node.line)
+# Events
 
-    def ends_in_an_uncaught_error(self, node: Node) -> bool:
-        if not (isinstance(node, el.EndEvent) and isinstance(node.result, el.Error)):
-            return False
-        places, tried = [(self.process, node)], {self.process.id}
-        for process, thrower in places:
-            if not _is_caught(process, thrower, node.result):
-                if process.id not in self.callers:
-                    return True
-                places += [each for each in self.callers[process.id] if each[0].id not in tried]
-                tried.update(each.id for each, _ in self.callers[process.id])
+
+@_departure("it fires when its condition turns true or a watched value changes", _7)
+def _fires_without_interrupting(survey: Survey, node: Node) -> bool:
+    return _is_conditional(node) and not getattr(node, "interrupting", True)
+
+
+@_departure("it is tested once for the whole activity, not for each iteration", _8)
+def _guards_iterations(survey: Survey, node: Node) -> bool:
+    if not (isinstance(node, el.BoundaryEvent) and _is_conditional(node)):
         return False
+    return _multi_instance(survey.process.by_id[node.attached_to]) is not None
 
-    def undoes_several(self, node: Node) -> bool:
-        result = getattr(node, "result", None)
-        if not isinstance(result, el.Compensate):
-            return False
-        undone = [each for each in self._compensable if result.activity in (None, *each)]
-        return len(undone) > 1 or any(map(self._repeats, undone))
 
-    def is_a_standard_loop(self, node: Node) -> bool:
-        return isinstance(getattr(node, "loop", None), el.StandardLoop)
+@_departure("the boundaries of the sub-process that it interrupts stay armed", _7)
+def _interrupts_a_guarded_scope(survey: Survey, node: Node) -> bool:
+    scope = _served_by(survey, node) if _interrupts_a_scope(node) else None
+    if scope is None or _multi_instance(survey.process.by_id[scope]):
+        return False
+    return not all(map(_catches_a_throw, survey.process.boundaries[scope]))
 
-    def has_conditional_flows(self, node: Node) -> bool:
-        flows = self.process.outgoing[node.id]
-        return not isinstance(node, el.Gateway) and any(flow.condition for flow in flows)
 
-    def starts_a_race(self, node: Node) -> bool:
-        flows = self.process.outgoing[node.id]
-        match node:
-            case el.EventGateway():
-                triggers = (
-                    getattr(self.process.by_id[flow.target], "trigger", None) for flow in flows
-                )
-                return sum(isinstance(trigger, el.Condition) for trigger in triggers) > 1
-            case el.SubProcess(loop=el.MultiInstance(sequential=False)) if (
-                node.id in self._acts_at_once
-            ):
-                return True
-            case el.ThrowEvent(result=el.Signal() | el.Escalation()):
-                return any(flow.target in self._acts_at_once for flow in flows)
-            case el.BoundaryEvent(interrupting=False) | el.StartEvent(interrupting=False):
-                is_thrown = isinstance(node.trigger, (el.Signal, el.Escalation))
-                return is_thrown and node.id in self._acts_at_once
-        return self._forks(node) and any(flow.target in self._acts_at_once for flow in flows)
+@_departure("the event sub-processes beside it catch nothing once it has started", _7)
+def _interrupts_a_catcher(survey: Survey, node: Node) -> bool:
+    if not _interrupts_a_scope(node):
+        return False
+    siblings = survey.process.event_starts[_served_by(survey, node)]
+    return any(each is not node and _catches_a_throw(each) for each in siblings)
 
-    def joins_several_on_one_flow(self, node: Node) -> bool:
-        return self._joins(node) and node.id in self._doubled
 
-    def joins_what_can_leave(self, node: Node) -> bool:
-        """Whether a token on its way to an inclusive join can go elsewhere, or by a boundary."""
-        if not (isinstance(node, el.InclusiveGateway) and self._joins(node)):
-            return False
-        process = self.process
-        before = _closure([node.id], self._predecessors)
-        forks = (each for each in before if each != node.id and self._forks(process.by_id[each]))
-        return any(
-            process.boundaries[each] or not before.issuperset(process.successors[each])
-            for each in process.reachable_from(forks, avoiding=node.id) & before
-            if not self._forks(process.by_id[each])
-        )
+# Iteration
 
-    def fires_without_interrupting(self, node: Node) -> bool:
-        is_conditional = isinstance(getattr(node, "trigger", None), el.Condition)
-        return is_conditional and not getattr(node, "interrupting", True)
 
-    def interrupts_a_guarded_scope(self, node: Node) -> bool:
-        if not (
-            isinstance(node, el.StartEvent) and node.trigger and node.interrupting and node.scope
-        ):
-            return False
-        scope = self.process.by_id[node.scope].scope
-        if scope is None or getattr(self.process.by_id[scope], "loop", None):
-            return False
-        waits = (el.Timer, el.Message, el.Signal, el.Condition)
-        return any(isinstance(each.trigger, waits) for each in self.process.boundaries[scope])
+@_departure("it loops, and Camunda ignores a loop marker", _7, _8)
+def _is_a_standard_loop(survey: Survey, node: Node) -> bool:
+    return isinstance(getattr(node, "loop", None), el.StandardLoop)
 
-    def interrupts_a_catcher(self, node: Node) -> bool:
-        if not (
-            isinstance(node, el.StartEvent) and node.trigger and node.interrupting and node.scope
-        ):
-            return False
-        siblings = self.process.event_starts[self.process.by_id[node.scope].scope]
-        thrown = (el.Error, el.Escalation)
-        return any(each is not node and isinstance(each.trigger, thrown) for each in siblings)
 
-    def iterates_in_sequence(self, node: Node) -> bool:
-        loop = getattr(node, "loop", None)
-        return isinstance(loop, el.MultiInstance) and loop.sequential and bool(loop.collection)
+@_departure("its work sees loopCounter counted from 0, not from 1", _8)
+def _counts_iterations(survey: Survey, node: Node) -> bool:
+    return _multi_instance(node) is not None
 
-    def maps_its_own_item(self, node: Node) -> bool:
-        """Camunda 7 gives a scope of their own only to some kinds of iteration."""
-        loop = getattr(node, "loop", None)
-        has_a_scope = isinstance(node, (el.SubProcess, el.ReceiveTask))
-        if (
-            not isinstance(loop, el.MultiInstance)
-            or has_a_scope
-            or getattr(node, "mode", "") == "job"
-        ):
-            return False
-        own = {loop.item, "loopCounter", *(loop.exposes if loop.sequential else ())}
-        return any(line.source.reads & own for line in node.inputs)
 
-    def is_undone_for_each_item(self, node: Node) -> bool:
-        if not getattr(node, "compensated_by", None):
-            return False
-        around = (self.process.by_id[each] for each in (node.id, *self.process.enclosing(node.id)))
-        return any(isinstance(getattr(each, "loop", None), el.MultiInstance) for each in around)
+@_departure("its collection is read once, not before each iteration", _7)
+def _iterates_in_sequence(survey: Survey, node: Node) -> bool:
+    loop = _multi_instance(node)
+    return loop is not None and loop.sequential and loop.collection is not None
 
-    def is_kept_for_compensation(self, node: Node) -> bool:
-        """Camunda 7 enters a completed scope again to keep it, and leaves it again later."""
-        process, loop = self.process, getattr(node, "loop", None)
-        is_kept = node.id in self._around_handlers or getattr(node, "compensated_whole", False)
-        if not (is_kept or (loop and getattr(node, "compensated_by", None))):
-            return False
-        events = *process.boundaries[node.id], *process.event_starts.get(node.id, ())
-        has_timer = any(isinstance(event.trigger, el.Timer) for event in events)
-        return has_timer or bool(node.outputs or (is_kept and loop and node.inputs))
 
-    @cached_property
-    def _around_handlers(self) -> set[str]:
-        return {scope for each in self._compensable for scope in each[1:]}
+@_departure("its inputs can read the iteration's own variables", _7)
+def _maps_its_own_item(survey: Survey, node: Node) -> bool:
+    """Camunda 7 gives a scope of their own only to some kinds of iteration."""
+    loop, is_job = _multi_instance(node), getattr(node, "mode", None) == "job"
+    if loop is None or is_job or isinstance(node, (el.SubProcess, el.ReceiveTask)):
+        return False
+    own = {loop.item, "loopCounter", *(loop.exposes if loop.sequential else ())}
+    return any(line.source.reads & own for line in node.inputs)
 
-    @cached_property
-    def _compensable(self) -> list[tuple[str, ...]]:
-        """Each activity that has a handler, and the sub-processes around it."""
-        nodes = (node for node in self.process.nodes if getattr(node, "compensated_by", None))
-        return [(node.id, *self.process.enclosing(node.id)) for node in nodes]
 
-    def _repeats(self, nodes: tuple[str, ...]) -> bool:
-        activity, *around = (self.process.by_id[each] for each in nodes)
-        if not getattr(activity, "compensated_once", False):
-            around.append(activity)
-        loops = any(getattr(each, "loop", None) for each in around)
-        return loops or not self.process.entered_once.issuperset(nodes)
+# Compensation
 
-    def _forks(self, node: Node) -> bool:
-        chooses = isinstance(node, (el.ExclusiveGateway, el.EventGateway))
-        return not chooses and len(self.process.outgoing[node.id]) > 1
 
-    def _joins(self, node: Node) -> bool:
-        waits = isinstance(node, (el.ParallelGateway, el.InclusiveGateway))
-        return waits and len(self.process.incoming[node.id]) > 1
-
-    @cached_property
-    def _predecessors(self) -> dict[str, list[str]]:
-        return _reversed(self.process.successors)
-
-    @cached_property
-    def _acts_at_once(self) -> set[str]:
-        """The nodes from which a token can write or throw something before it next waits."""
-        process, onward, acts = self.process, {}, []
-        for node in process.nodes:
-            if isinstance(node, el.SubProcess):
-                onward[node.id] = [each.id for each in process.first_nodes[node.id]]
-            elif not _waits(node):
-                last = node
-                while not process.outgoing[last.id] and last.scope and not last.outputs:
-                    last = process.by_id[last.scope]
-                onward[node.id] = [flow.target for flow in process.outgoing[last.id]]
-                if last.outputs or getattr(node, "result", None):
-                    acts.append(node.id)
-        return _closure(acts, _reversed(onward))
-
-    @cached_property
-    def _doubled(self) -> set[str]:
-        """The nodes that several tokens can come to by one flow."""
-        process = self.process
-        sources = [
-            node.id
-            for node in process.nodes
-            if not getattr(node, "interrupting", True) and isinstance(node, el.BoundaryEvent)
+@_departure("its handlers run one at a time, newest first", _7, _8)
+def _undoes_several(survey: Survey, node: Node) -> bool:
+    result, process = getattr(node, "result", None), survey.process
+    if not isinstance(result, el.Compensate):
+        return False
+    undone = survey.compensable.get(result.activity, [])
+    if result.activity is not None:
+        undone = [
+            *undone,
+            *(it for it in survey.compensable.get(None, ()) if it.id == result.activity),
         ]
-        for fork in filter(self._forks, process.nodes):
-            reached: set[str] = set()
-            for flow in process.outgoing[fork.id]:
-                branch = self._branch(flow.target)
-                sources += branch & reached
-                reached |= branch
-        return process.reachable_from(sources)
-
-    def _branch(self, first: str) -> set[str]:
-        """The nodes of one path of a fork, up to the join that ends it."""
-        found: set[str] = set()
-        pending = [(first, 0)]
-        while pending:
-            name, depth = pending.pop()
-            node = self.process.by_id[name]
-            if name not in found and (depth := depth - self._joins(node)) >= 0:
-                found.add(name)
-                pending += [
-                    (each, depth + self._forks(node)) for each in self.process.successors[name]
-                ]
-        return found
+    return len(undone) > 1 or any(_can_repeat(process, each) for each in undone)
 
 
-def _waits(node: Node) -> bool:
-    match node:
-        case el.Task(mode="pass") | el.CatchEvent(trigger=el.Link() | el.Condition()):
-            return False
-    return isinstance(node, (el.Activity, el.CatchEvent, el.EventGateway))
+@_departure("its handler sees the variables of the iteration that it undoes", _7)
+def _is_undone_for_each_item(survey: Survey, node: Node) -> bool:
+    if not getattr(node, "compensated_by", None):
+        return False
+    return any(map(_multi_instance, _with_its_scopes(survey.process, node)))
 
 
-def _is_caught(process: Process, thrower: Node, error: el.Error) -> bool:
-    catchers: list[el.BoundaryEvent | el.StartEvent] = []
-    for name in (thrower.id, *process.enclosing(thrower.id)):
-        starts = process.event_starts[process.by_id[name].scope]
-        is_interrupted = any(start.scope == name and start.interrupting for start in starts)
-        catchers += process.boundaries[name] + ([] if is_interrupted else starts)
-    triggers = (each.trigger for each in catchers)
-    return any(isinstance(it, el.Error) and it.code in (error.code, None) for it in triggers)
+@_departure("its mappings and timers do not run again once it has completed", _7)
+def _is_kept_for_compensation(survey: Survey, node: Node) -> bool:
+    """To keep a completed scope, Camunda 7 enters it again, and later leaves it again."""
+    process, loop = survey.process, _multi_instance(node)
+    is_kept = node.id in survey.compensable or getattr(node, "compensated_whole", False)
+    if not (is_kept or (loop and getattr(node, "compensated_by", None))):
+        return False
+    events = *process.boundaries[node.id], *process.event_starts.get(node.id, ())
+    has_timer = any(isinstance(event.trigger, el.Timer) for event in events)
+    return has_timer or bool(node.outputs or (is_kept and loop and node.inputs))
 
 
-def _reversed(edges: dict[str, list[str]]) -> dict[str, list[str]]:
-    back = defaultdict(list)
-    for source, targets in edges.items():
-        for target in targets:
-            back[target].append(source)
-    return back
+def _multi_instance(node: Node) -> el.MultiInstance | None:
+    loop = getattr(node, "loop", None)
+    return loop if isinstance(loop, el.MultiInstance) else None
 
 
-def _closure(nodes: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
-    found, pending = set(), list(nodes)
-    while pending:
-        if (node := pending.pop()) not in found:
-            found.add(node)
-            pending += edges.get(node, ())
-    return found
+def _is_conditional(node: Node) -> bool:
+    return isinstance(getattr(node, "trigger", None), el.Condition)
 
 
-class Rule(NamedTuple):
-    engines: tuple[str, ...]
-    applies: Callable[[_Survey, Node], bool]
-    what: str
+def _catches_a_throw(event: el.BoundaryEvent | el.StartEvent) -> bool:
+    return isinstance(event.trigger, (el.Error, el.Escalation))
 
 
-_7, _8 = ("camunda7",), ("camunda8",)
+def _interrupts_a_scope(node: Node) -> bool:
+    return (
+        isinstance(node, el.StartEvent) and node.interrupting and bool(node.trigger and node.scope)
+    )
 
-RULES = (
-    Rule(
-        _7 + _8,
-        _Survey.ends_in_an_uncaught_error,
-        "its error fails the instance if no caller catches it",
-    ),
-    Rule(_7 + _8, _Survey.undoes_several, "its handlers run one at a time, newest first"),
-    Rule(_7 + _8, _Survey.is_a_standard_loop, "it loops, and Camunda ignores a loop marker"),
-    Rule(_7 + _8, _Survey.starts_a_race, "the paths that start here may act in another order"),
-    Rule(
-        _8,
-        _Survey.has_conditional_flows,
-        "the conditions on its flows are tested, although it is no gateway",
-    ),
-    Rule(
-        _7,
-        _Survey.joins_several_on_one_flow,
-        "it takes one token from each flow, where several can come by one",
-    ),
-    Rule(
-        _7, _Survey.joins_what_can_leave, "it waits for exactly the tokens that can still reach it"
-    ),
-    Rule(
-        _7,
-        _Survey.fires_without_interrupting,
-        "it fires when its condition turns true or a watched value changes, not at each write",
-    ),
-    Rule(
-        _7,
-        _Survey.interrupts_a_guarded_scope,
-        "the boundaries of the sub-process that it interrupts stay armed",
-    ),
-    Rule(
-        _7,
-        _Survey.interrupts_a_catcher,
-        "the event sub-processes beside it catch nothing once it has started",
-    ),
-    Rule(
-        _7, _Survey.iterates_in_sequence, "its collection is read once, not before each iteration"
-    ),
-    Rule(_7, _Survey.maps_its_own_item, "its inputs can read the iteration's own variables"),
-    Rule(
-        _7,
-        _Survey.is_undone_for_each_item,
-        "its handler sees the variables of the iteration that it undoes",
-    ),
-    Rule(
-        _7,
-        _Survey.is_kept_for_compensation,
-        "its mappings and timers do not run again once it has completed",
-    ),
-)
+
+def _served_by(survey: Survey, start: Node) -> str | None:
+    """The scope that an event sub-process's start event listens on."""
+    return survey.process.by_id[start.scope or ""].scope
+
+
+def _with_its_scopes(process: Process, node: Node) -> list[Node]:
+    return [node, *(process.by_id[each] for each in process.enclosing(node.id))]
+
+
+def _can_repeat(process: Process, activity: Node) -> bool:
+    nodes = _with_its_scopes(process, activity)
+    looped = nodes[1:] if getattr(activity, "compensated_once", False) else nodes
+    is_looped = any(getattr(each, "loop", None) for each in looped)
+    return is_looped or not all(each.id in process.entered_once for each in nodes)

@@ -156,9 +156,12 @@ def _condition(event: Tag, definition: Tag) -> Condition:
     changes = set(_listed(kinds or "create, update"))
     if changes - {"create", "update", "delete"} or changes <= {"delete"}:
         definition.refuse(f"waits for {kinds!r}, but a variable can only be created or updated")
+    watches = _listed(names)
+    if not watches and event.document.engine == "camunda8":
+        watches = tuple(sorted(test.reads))
     if {"create", "update"} <= changes:
-        return Condition(test, _listed(names))
-    return Condition(test, _listed(names), "create" if "create" in changes else "update")
+        return Condition(test, watches)
+    return Condition(test, watches, "create" if "create" in changes else "update")
 
 
 def _listed(text: str | None) -> tuple[str, ...]:

@@ -72,6 +72,7 @@ def task(tag: Tag, fields: dict[str, Any], mode: str, settings: Tag) -> dict[str
     elif kind in ("external", "external-worker"):
         job = {"handler": template(settings, topic or settings.refuse("has no topic"))}
         job["job_policy"] = retries.time_cycle_policy(tag)
+        job["error_rules"] = tuple(map(_error_rule, tag.all("camunda:errorEventDefinition")))
     else:
         if kind is not None:
             _built_in(settings, kind)

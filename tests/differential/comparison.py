@@ -133,6 +133,8 @@ class _Run:
             self.both(kind, target, variables)
         elif luck < 0.25 and self.ours.would_catch(target, code):
             self.both("throw", target, code, variables)
+        elif luck > 0.85 and self.made.count(label) == 1:
+            self.both("fail", target, rng.choice(("no", "later")))
         else:
             self.both("complete", target, variables)
 

@@ -9,6 +9,8 @@ from unstuck.models import commands
 from unstuck.models.bpmn import parse_bpmn
 from unstuck.models.values import freeze_variables, thaw
 
+BACK_OFF_SECONDS = 1
+
 
 class StoppedError(Exception):
     """The engine refused a move, or raised an incident."""
@@ -60,6 +62,7 @@ class Ours(Engine):
 
     def fail(self, work, message):
         self._send(commands.Fail(self.ids[work], message))
+        self.wait(self.now + BACK_OFF_SECONDS)
 
     def message(self, name, variables):
         self._send(commands.SendMessage(name, freeze_variables(variables)))
@@ -68,6 +71,7 @@ class Ours(Engine):
         self._send(commands.SendSignal(name, freeze_variables(variables)))
 
     def wait(self, until):
+        self.now = until
         self._send(commands.Advance(until - self.adapter.now))
 
     def timers(self):
@@ -118,6 +122,7 @@ class Operaton(Engine):
     def fail(self, work, message):
         failure = {"workerId": "w", "errorMessage": message, "retries": 1, "retryTimeout": 0}
         self._call("POST", f"/external-task/{self.ids[work]}/failure", json=failure)
+        self.wait(self.now + BACK_OFF_SECONDS)
 
     def message(self, name, variables):
         body = {"messageName": name, "processVariables": _typed(variables)}

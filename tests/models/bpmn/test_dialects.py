@@ -243,7 +243,7 @@ def test_conditions(attributes, text, condition):
         ('<errorEventDefinition errorRef="e" camunda:errorCodeVariable="c"/>', el.Error("E1", "c")),
         (
             "<conditionalEventDefinition><condition>${a}</condition></conditionalEventDefinition>",
-            el.Condition(juel("${a}")),
+            el.Condition(juel("${a}"), ("a",), eager=True),
         ),
         ("<escalationEventDefinition/>", el.Escalation()),
         ("<eventDefinitionRef>t</eventDefinitionRef>", el.Timer(literal("R2/PT1M"), "cycle")),
@@ -371,7 +371,7 @@ def test_a_condition_watches_the_variables_of_its_filter():
     named = 'camunda:variableName="n" camunda:variableEvents="update, delete"'
     assert conditional(named) == el.Condition(test, ("n",), "update", eager=True)
     zeebe = '<zeebe:conditionalFilter variableNames="n, m" variableEvents="create"/>'
-    assert conditional(extension=zeebe) == el.Condition(test, ("n", "m"), "create")
+    assert conditional(extension=zeebe) == el.Condition(test, ("n", "m"), "create", eager=True)
     with pytest.raises(ModelError, match="can only be created or updated"):
         conditional('camunda:variableName="n" camunda:variableEvents="delete"')
     with pytest.raises(ModelError, match="does not say which"):

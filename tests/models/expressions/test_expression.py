@@ -156,6 +156,8 @@ def test_importing_loads_no_parser():
 
 
 def test_the_manual_lists_every_function_and_method():
-    manual = (Path(__file__).parents[3] / "docs" / "expressions.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/expressions.md").read_text(
+        encoding="utf-8"
+    )
     names = [*FUNCTIONS, *(name for name, _ in METHODS)]
     assert [name for name in names if f"`{name}`" not in manual] == []

@@ -1,0 +1,161 @@
+"""What can happen in a process, as far as its graph shows. `departures` asks these questions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TypeAlias
+
+from unstuck.models import elements as el
+from unstuck.models.elements import Node
+from unstuck.models.process import Process
+
+# The calls in a file, by the id of the process that they name.
+Callers: TypeAlias = Mapping[str, list[tuple[Process, Node]]]
+
+
+class Survey:
+    def __init__(self, process: Process, callers: Callers) -> None:
+        self.process, self._callers = process, callers
+
+    def forks(self, node: Node) -> bool:
+        chooses = isinstance(node, (el.ExclusiveGateway, el.EventGateway))
+        return not chooses and len(self.process.outgoing[node.id]) > 1
+
+    def joins(self, node: Node) -> bool:
+        waits = isinstance(node, (el.ParallelGateway, el.InclusiveGateway))
+        return waits and len(self.process.incoming[node.id]) > 1
+
+    def before(self, node: Node) -> set[str]:
+        """This node, and those from which a token can get to it."""
+        return _closure([node.id], self._predecessors)
+
+    def escapes(self, node: Node, code: str | None) -> bool:
+        """Whether an error can get past its process's catchers, and those of its file's calls."""
+        places, tried = [(self.process, node)], {self.process.id}
+        for process, thrower in places:
+            if not _is_caught(process, thrower, code):
+                if process.id not in self._callers:
+                    return True
+                places += [each for each in self._callers[process.id] if each[0].id not in tried]
+                tried.update(caller.id for caller, _ in self._callers[process.id])
+        return False
+
+    @cached_property
+    def compensable(self) -> dict[str | None, list[Node]]:
+        """The activities that have a handler, by each scope that they lie in at any depth."""
+        return self._by_scope(
+            it for it in self.process.nodes if getattr(it, "compensated_by", None)
+        )
+
+    @cached_property
+    def acts_at_once(self) -> set[str]:
+        """The nodes from which a token can write, throw or end before it next waits."""
+        process, onward, acts = self.process, {}, []
+        for node in process.nodes:
+            if isinstance(node, el.SubProcess):
+                onward[node.id] = [each.id for each in process.first_nodes[node.id]]
+            elif not _waits(node):
+                onward[node.id] = process.successors[node.id]
+                if node.outputs or getattr(node, "result", None) or not onward[node.id]:
+                    acts.append(node.id)
+        return _closure(acts, _reversed(onward))
+
+    @cached_property
+    def doubled(self) -> set[str]:
+        """The nodes that several tokens can come to by one flow."""
+        process = self.process
+        boundaries = (node for node in process.nodes if isinstance(node, el.BoundaryEvent))
+        sources = [each.id for each in boundaries if not each.interrupting]
+        for fork in filter(self.forks, process.nodes):
+            reached: set[str] = set()
+            for flow in process.outgoing[fork.id]:
+                branch = self._branch(flow.target)
+                sources += branch & reached
+                reached |= branch
+        return process.reachable_from(sources)
+
+    @cached_property
+    def contended(self) -> set[str | None]:
+        """The scopes with parallel paths in which two nodes' outputs touch the same variable."""
+        nodes = self.process.nodes
+        parallel = self._by_scope(it for it in nodes if self.forks(it) or _runs_beside(it))
+        mapped = self._by_scope(node for node in nodes if node.outputs)
+        return {scope for scope in mapped if scope in parallel and _contend(mapped[scope])}
+
+    @cached_property
+    def _predecessors(self) -> dict[str, list[str]]:
+        return _reversed(self.process.successors)
+
+    def _by_scope(self, nodes: Iterable[Node]) -> dict[str | None, list[Node]]:
+        within: dict[str | None, list[Node]] = {}
+        for node in nodes:
+            for scope in (*self.process.enclosing(node.id), None):
+                within.setdefault(scope, []).append(node)
+        return within
+
+    def _branch(self, first: str) -> set[str]:
+        """The nodes of one path of a fork, up to the join that ends it."""
+        found: set[str] = set()
+        pending = [(first, 0)]
+        while pending:
+            name, depth = pending.pop()
+            node = self.process.by_id[name]
+            if name not in found and (depth := depth - self.joins(node)) >= 0:
+                found.add(name)
+                depth += self.forks(node)
+                pending += [(each, depth) for each in self.process.successors[name]]
+        return found
+
+
+def _waits(node: Node) -> bool:
+    match node:
+        case el.Task(mode="pass") | el.CatchEvent(trigger=el.Link() | el.Condition()):
+            return False
+    return isinstance(node, (el.Activity, el.CatchEvent, el.EventGateway))
+
+
+def _runs_beside(node: Node) -> bool:
+    match node:
+        case el.SubProcess(loop=el.MultiInstance(sequential=False)):
+            return True
+    return not getattr(node, "interrupting", True)
+
+
+def _contend(nodes: list[Node]) -> bool:
+    written: set[str] = set()
+    touched: set[str] = set()
+    for node in nodes:
+        writes = {line.target.partition(".")[0] for line in node.outputs}
+        touches = writes.union(*(line.source.reads for line in node.outputs))
+        if writes & touched or touches & written:
+            return True
+        written |= writes
+        touched |= touches
+    return False
+
+
+def _is_caught(process: Process, thrower: Node, code: str | None) -> bool:
+    catchers: list[el.BoundaryEvent | el.StartEvent] = []
+    for name in (thrower.id, *process.enclosing(thrower.id)):
+        starts = process.event_starts[process.by_id[name].scope]
+        is_interrupted = any(start.scope == name and start.interrupting for start in starts)
+        catchers += [*process.boundaries[name], *(() if is_interrupted else starts)]
+    triggers = (each.trigger for each in catchers)
+    return any(isinstance(it, el.Error) and it.code in (code, None) for it in triggers)
+
+
+def _reversed(edges: dict[str, list[str]]) -> dict[str, list[str]]:
+    back = defaultdict(list)
+    for source, targets in edges.items():
+        for target in targets:
+            back[target].append(source)
+    return back
+
+
+def _closure(nodes: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+    found, pending = set(), list(nodes)
+    while pending:
+        if (node := pending.pop()) not in found:
+            found.add(node)
+            pending += edges.get(node, ())
+    return found
