@@ -12,8 +12,9 @@ from unstuck.invariants.kit.findings import SEARCH, Finding, Symptom, breakdown,
 from unstuck.invariants.kit.options import Options
 from unstuck.invariants.kit.shrinking import Shrinker
 from unstuck.invariants.kit.supervisor import OpenAdapter, Supervisor
-from unstuck.invariants.kit.trial import EXPECTED, LOCK_STEP, Trial, hold_trial, violations_in
+from unstuck.invariants.kit.trial import EXPECTED, Trial, hold_trial, violations_in
 from unstuck.invariants.kit.verdicts import Searched, Verdicts
+from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.scripted import is_chosen
 from unstuck.invariants.search import Counterexample, Report, search
 from unstuck.invariants.search.doubts import rulings_in_doubt
@@ -45,7 +46,7 @@ def replay(
         for each in trial.findings
         if each.clause in scenario.clauses
         or each.violation.invariant == EXPECTED
-        or (each.symptom.level != "chosen" and each.violation.invariant != LOCK_STEP)
+        or (each.symptom.level != "chosen" and each.violation.invariant != AGREES)
     ]
     return trial
 
@@ -160,7 +161,7 @@ class _Run:
         """What else the invariants see in its story may turn out to be its cause."""
         transcript, greeting = _transcript(failure), self._engine.hello()
         finding = evolve(recorded(source, failure.violation, transcript), repeats=failure.repeats)
-        if failure.violation.invariant == LOCK_STEP:
+        if failure.violation.invariant == AGREES:
             scenario = evolve(finding.scenario, in_doubt=self._doubts_behind(finding))
             finding = evolve(finding, scenario=scenario)
         others = [

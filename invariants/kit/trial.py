@@ -11,13 +11,13 @@ from unstuck.invariants.contrast import contrast
 from unstuck.invariants.judge import Judge, KnownDifferences, Violation, holds
 from unstuck.invariants.kit.findings import Finding, Symptom, breakdown, recorded, refusal
 from unstuck.invariants.kit.supervisor import Supervisor
+from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.transcript import Exchange
 from unstuck.models.commands import Load
 from unstuck.models.observation import Greeting, Loaded, Observation
 from unstuck.models.scenario import Scenario
 
 EXPECTED = "as_the_scenario_expects"
-LOCK_STEP = "agrees_with_the_reference"
 
 _PARTS = {
     "refused": "the answer to the last command is",
@@ -70,7 +70,7 @@ def hold_trial(
     else:
         trial = _trial_of(result, greeting)
     if trial.transcript[1:]:
-        compared = reference() if reference and scenario.invariant == LOCK_STEP else None
+        compared = reference() if reference and scenario.invariant == AGREES else None
         found = violations_in(trial.transcript, greeting, compared, scenario.in_doubt, trial.checks)
         for violation, length in found:
             _add(trial, recorded(scenario.id, violation, trial.transcript[:length]))

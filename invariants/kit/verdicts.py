@@ -149,14 +149,13 @@ class Verdicts:
         """Why the run shows nothing about the engine, if it does not."""
         if self.cut_short:
             return self.cut_short
-        if not any(each.judged or each.checks for each in self.clauses.values()):
+        standings = {each.outcome for each in self.clauses.values()}
+        if standings <= {"not_supported", "inconclusive"}:
             return "no clause could be judged"
         # A filter may select only scenarios that have no incident.
         played_all = self.trials and all(each.passed for each in self.trials)
         if not (self.saw_incident or played_all):
             return "no incident was ever raised, and the contract is about incidents"
-        if self.trials and all(each.outcome == "not_supported" for each in self.clauses.values()):
-            return "no clause could be judged"
         return None
 
     @property

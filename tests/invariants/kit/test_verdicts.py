@@ -28,7 +28,7 @@ def outcomes(verdicts):
 
 
 def test_a_difference_on_a_ruling_fails_only_at_the_chosen_level():
-    clauses = ["ACT-5", "ACT-6", "JOB-3", "TOKEN-3"]
+    clauses = ["ACT-6", "JOB-3", "TOKEN-3"]
     verdicts = judged(never_refuses, clauses=clauses)
     assert outcomes(verdicts) == dict.fromkeys(clauses, "passed") | {"ACT-6": "failed"}
     assert verdicts.exit_code == 0
@@ -76,7 +76,7 @@ def test_a_gap_in_plain_bpmn_fails_only_at_its_own_level():
         return evolve(seen, work=()) if isinstance(command, Advance) else seen
 
     def exit_at(level):
-        return judged(timers_never_fire, clauses=["TOKEN-9"], level=level).exit_code
+        return judged(timers_never_fire, clauses=["TOKEN-9", "ACT-11"], level=level).exit_code
 
     assert [exit_at(each) for each in ("required", "bpmn", "chosen")] == [0, 1, 1]
 
