@@ -158,24 +158,24 @@ class _Run:
         return Searched(report.runs, report.steps, report.compared, report.cut_short)
 
     def _note_counterexample(self, source: str, failure: Counterexample) -> None:
-        """What else the invariants see in its story may turn out to be its cause."""
-        transcript, greeting = _transcript(failure), self._engine.hello()
+        """What else the judge sees in its story may turn out to be its cause."""
+        transcript, doubts = _transcript(failure), tuple(sorted(self._known.rulings))
+        reference = open_reference() if self._verdicts.in_lock_step else None
         finding = evolve(recorded(source, failure.violation, transcript), repeats=failure.repeats)
-        if failure.violation.invariant == AGREES:
-            scenario = evolve(finding.scenario, in_doubt=self._doubts_behind(finding))
-            finding = evolve(finding, scenario=scenario)
         others = [
             recorded(source, violation, transcript[:length])
-            for violation, length in violations_in(transcript, greeting)
+            for violation, length in violations_in(
+                transcript, self._engine.hello(), reference, doubts
+            )
             if Symptom.of(violation) != finding.symptom
         ]
         self._shrunk.append(finding)
-        self._note([finding, *others])
+        self._note([_doubting(each, doubts) for each in (finding, *others)])
 
     def _doubts_behind(self, finding: Finding) -> tuple[str, ...]:
         """The fewest rulings that a replay must doubt in order to blame the same clause."""
-        needed, greeting = sorted(self._known.rulings), self._engine.hello()
-        for ruling in list(needed):
+        needed, greeting = list(finding.scenario.in_doubt), self._engine.hello()
+        for ruling in finding.scenario.in_doubt:
             fewer = [each for each in needed if each != ruling]
             found = violations_in(finding.transcript, greeting, open_reference(), fewer)
             if any(Symptom.of(violation) == finding.symptom for violation, _ in found):
@@ -189,8 +189,16 @@ class _Run:
         for at, finding in enumerate(causes):
             options.on_progress("shrinking", at, len(causes))
             if finding.transcript not in short:
-                causes[at] = shrinker.shrink(finding)
+                finding = shrinker.shrink(finding)
+            causes[at] = _doubting(finding, self._doubts_behind(finding))
         return causes
+
+
+def _doubting(finding: Finding, rulings: tuple[str, ...]) -> Finding:
+    """Only what lock step blames depends on which rulings are in doubt."""
+    if finding.violation.invariant != AGREES:
+        return finding
+    return evolve(finding, scenario=evolve(finding.scenario, in_doubt=rulings))
 
 
 def _transcript(found: Counterexample) -> list[Exchange]:

@@ -53,7 +53,7 @@ class Shrinker:
                 return None
             if (found := shows(scenario)) is None:
                 return None
-            smaller = evolve(found.scenario, id=finding.source)
+            smaller = evolve(found.scenario, id=finding.source, in_doubt=scenario.in_doubt)
             best = evolve(
                 best, violation=found.violation, scenario=smaller, transcript=found.transcript
             )

@@ -46,11 +46,11 @@ COSMETIC = {
 @pytest.mark.parametrize("field", ["logs", "tokens", "has_incidents"])
 def test_a_cosmetic_fault_is_one_cause_and_the_rest_is_still_judged(field, tmp_path):
     verdicts = judged(COSMETIC[field], runs=20, table=False)
-    (finding,) = verdicts.findings
+    (finding,) = filter(verdicts.counts, verdicts.findings)
     assert (finding.symptom.field, len(finding.sources) > 20) == (field, True)
     assert len(verdicts.as_baseline().known_failures) == 1
     unpassed = {id for id, each in verdicts.clauses.items() if each.outcome != "passed"}
-    assert unpassed == {finding.clause, *finding.also}
+    assert unpassed == {id for each in verdicts.findings for id in (each.clause, *each.also)}
     assert len(unpassed) <= 3
 
 
