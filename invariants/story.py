@@ -57,7 +57,10 @@ class Story:
         violation = self.violation
         assert violation
         if violation.expected is not None or violation.seen is not None:
-            return contrast(violation.expected, violation.seen, violation.field)
+            expected, seen = contrast(violation.expected, violation.seen, violation.field)
+            is_bare = violation.field and not isinstance(violation.expected, str)
+            name = f"{in_words(violation.field or '').replace('.', ' ')}: " if is_bare else ""
+            return name + expected, name + seen
         stated = (each.statement for each in INVARIANTS if each.name == violation.invariant)
         last = self.transcript[-1][1] if self.transcript else None
         seen = _in_brief(last) if isinstance(last, Observation) else "no answer"

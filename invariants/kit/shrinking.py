@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from attrs import evolve
 
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.kit.findings import LOAD, Finding
+from unstuck.invariants.kit.findings import LOAD, Finding, Symptom
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.kit.trial import EXPECTED, hold_trial
 from unstuck.invariants.scripted import is_chosen, play
@@ -37,6 +37,7 @@ class Shrinker:
 
     def shrink(self, finding: Finding) -> Finding:
         best, replays = finding, 0
+        beside: set[Symptom] = set()  # what else goes wrong in its story as it was found
 
         def shows(scenario: Scenario) -> Finding | None:
             nonlocal replays
@@ -45,7 +46,11 @@ class Shrinker:
                 raise _BudgetSpentError
             trial = hold_trial(scenario, self._engine, self._reference)
             replays += bool(trial.transcript)
-            return next((each for each in trial.findings if _fault(each) == _fault(finding)), None)
+            symptoms = {each.symptom for each in trial.findings}
+            beside.update(symptoms if scenario is finding.scenario else ())
+            same = (each for each in trial.findings if _fault(each) == _fault(finding))
+            # With a new symptom, it may have become the story of another cause.
+            return next(same, None) if symptoms <= beside else None
 
         def fails(scenario: Scenario) -> Scenario | None:
             nonlocal best

@@ -124,7 +124,7 @@ def _trial_of(result: scripted.Result, greeting: Greeting) -> Trial:
         trial.findings.append(refusal(scenario.id, last.rejected, transcript))
         trial.obstacle = "the engine refused a model"
     elif result.mismatches:
-        trial.obstacle = f"the engine differs on {result.mismatches[-1].clause}"
+        trial.obstacle = f"it differs on {result.mismatches[-1].clause}"
     elif result.lacking:
         trial.obstacle = f"it takes {', '.join(sorted(result.lacking))} to tell a ruling's effects"
     for mismatch in result.mismatches:

@@ -232,10 +232,9 @@ class Verdicts:
         """To pass, each scenario must run to its end, and an invariant apply if any could."""
         if not trials:
             return self.cut_short or "its scenarios were left out"
-        if stopped := [each.obstacle for each in trials if clause not in each.passed]:
-            return "; ".join(
-                sorted({each or "a scenario did not get to its end" for each in stopped})
-            )
+        if stopped := {each.obstacle for each in trials if clause not in each.passed}:
+            reasons = sorted(each or "a scenario did not get to its end" for each in stopped)
+            return "; ".join(reasons)
         shown = self.greeting.fields if self.greeting else frozenset()
         could_apply = any(each.clause == clause and each.needs <= shown for each in INVARIANTS)
         return "its invariant never applied" if could_apply and not self.checks[clause] else ""
