@@ -109,7 +109,11 @@ def instance_lines(
         for each in work
     ]
     yield from titled_table("Work", "id node job_type state for worker", jobs)
-    waits = [(each.node, each.kind, each.name, each.key) for each in story.subscriptions]
+    own = {(story.process, node): name for node, name in names.items()}
+    waits = [
+        (labelled(it.node, own.get((it.process, it.node), "")), it.kind, it.name, it.key)
+        for it in story.subscriptions
+    ]
     yield from titled_table("Waiting for", "node kind name correlation_key", waits)
     yield from section("Incidents", incident_table(incidents, now) if incidents else ())
     yield from section("Acts", act_table(story.acts) if story.acts else ())
