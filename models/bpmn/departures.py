@@ -4,14 +4,13 @@ Each is a place where the incident contract or the BPMN standard says one thing,
 does another. The manual's table gives the reasons, and a test holds it to these rules.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
 from unstuck.models import elements as el
-from unstuck.models.bpmn.survey import Survey
+from unstuck.models.bpmn.survey import File, Survey
 from unstuck.models.elements import Node
 from unstuck.models.process import Departure, Process
 
@@ -34,14 +33,12 @@ _7, _8 = "camunda7", "camunda8"
 def with_departures(processes: Sequence[Process], engine: str | None) -> tuple[Process, ...]:
     """The processes of one file, each with its departures."""
     rules = [rule for rule in RULES if engine in rule.engines]
-    callers = defaultdict(list)
-    for process in processes:
-        for node in process.nodes:
-            if isinstance(node, el.CallActivity):
-                callers[node.callee.text].append((process, node))
+    if not rules:
+        return tuple(processes)
+    file = File(processes)
 
     def surveyed(process: Process) -> Process:
-        survey = Survey(process, callers)
+        survey = Survey(process, file)
         found = [
             Departure(rule.what, node.id, node.line)
             for node in process.nodes
@@ -77,19 +74,18 @@ def _has_an_uncaught_error_rule(survey: Survey, node: Node) -> bool:
 @_departure("the paths that start here may act in another order", _7, _8)
 def _starts_a_race(survey: Survey, node: Node) -> bool:
     targets = [survey.process.by_id[flow.target] for flow in survey.process.outgoing[node.id]]
-    goes_on_at_once = any(target.id in survey.acts_at_once for target in targets)
+    goes_on_at_once = any(map(survey.acts_at_once, targets))
     match node:
         case el.EventGateway():
             return sum(map(_is_conditional, targets)) > 1
-        case el.SubProcess(loop=el.MultiInstance(sequential=False)) if (
-            node.id in survey.acts_at_once
-        ):
-            return True
+        case el.SubProcess() | el.CallActivity() if survey.acts_at_once(node):
+            if (loop := _multi_instance(node)) and not loop.sequential:
+                return True
         case el.ThrowEvent(result=el.Signal() | el.Escalation()):
             return goes_on_at_once
         case el.BoundaryEvent(interrupting=False) | el.StartEvent(interrupting=False):
             is_thrown = isinstance(node.trigger, (el.Signal, el.Escalation))
-            return is_thrown and node.id in survey.acts_at_once
+            return is_thrown and survey.acts_at_once(node)
     return survey.forks(node) and goes_on_at_once
 
 
@@ -155,6 +151,20 @@ def _interrupts_a_catcher(survey: Survey, node: Node) -> bool:
         return False
     siblings = survey.process.event_starts[_served_by(survey, node)]
     return any(each is not node and _catches_a_throw(each) for each in siblings)
+
+
+@_departure("its caller gets the child's variables as it starts", _7)
+def _catches_among_parallel_paths(survey: Survey, node: Node) -> bool:
+    is_at_the_root = any(node is start for start in survey.process.event_starts[None])
+    if not (is_at_the_root and isinstance(node, el.StartEvent) and _catches_a_throw(node)):
+        return False
+    return survey.is_called and None in survey.parallel
+
+
+@_departure("its token goes on, whatever conditions its signal's variables meet", _7)
+def _signals_to_conditions(survey: Survey, node: Node) -> bool:
+    sends = isinstance(node, el.ThrowEvent) and isinstance(node.result, el.Signal) and node.inputs
+    return bool(sends) and survey.process.has_eager_conditions
 
 
 # Iteration

@@ -1,21 +1,52 @@
 """What can happen in a process, as far as its graph shows. `departures` asks these questions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from unstuck.models import elements as el
 from unstuck.models.elements import Node
 from unstuck.models.process import Process
 
-# The calls in a file, by the id of the process that they name.
-Callers: TypeAlias = Mapping[str, list[tuple[Process, Node]]]
+Vertex = TypeVar("Vertex")
+Place: TypeAlias = tuple[str, str | None]  # a process, and a node or else its beginning
+
+
+class File:
+    """What the processes of one file show about each other."""
+
+    def __init__(self, processes: Sequence[Process]) -> None:
+        self.callers: dict[str, list[tuple[Process, Node]]] = {}
+        onward: dict[Place, list[Place]] = {}
+        acts: list[Place] = []
+        for process in processes:
+            onward[process.id, None] = [(process.id, it.id) for it in process.first_nodes[None]]
+            for node in process.nodes:
+                place, following = (process.id, node.id), process.successors[node.id]
+                if isinstance(node, el.CallActivity):
+                    self.callers.setdefault(node.callee.text, []).append((process, node))
+                    onward[place] = [(node.callee.text, None)]
+                elif isinstance(node, el.SubProcess):
+                    onward[place] = [(process.id, it.id) for it in process.first_nodes[node.id]]
+                elif not _waits(node):
+                    onward[place] = [(process.id, each) for each in following]
+                    if node.outputs or getattr(node, "result", None) or not following:
+                        acts.append(place)
+        self.acts_at_once = _closure(acts, _reversed(onward))
 
 
 class Survey:
-    def __init__(self, process: Process, callers: Callers) -> None:
-        self.process, self._callers = process, callers
+    def __init__(self, process: Process, file: File) -> None:
+        self.process, self._file, self._callers = process, file, file.callers
+
+    @property
+    def is_called(self) -> bool:
+        return self.process.id in self._callers
+
+    def acts_at_once(self, node: Node) -> bool:
+        """Whether a token that comes here can write, throw or end before it next waits."""
+        return (self.process.id, node.id) in self._file.acts_at_once
 
     def forks(self, node: Node) -> bool:
         chooses = isinstance(node, (el.ExclusiveGateway, el.EventGateway))
@@ -48,19 +79,6 @@ class Survey:
         )
 
     @cached_property
-    def acts_at_once(self) -> set[str]:
-        """The nodes from which a token can write, throw or end before it next waits."""
-        process, onward, acts = self.process, {}, []
-        for node in process.nodes:
-            if isinstance(node, el.SubProcess):
-                onward[node.id] = [each.id for each in process.first_nodes[node.id]]
-            elif not _waits(node):
-                onward[node.id] = process.successors[node.id]
-                if node.outputs or getattr(node, "result", None) or not onward[node.id]:
-                    acts.append(node.id)
-        return _closure(acts, _reversed(onward))
-
-    @cached_property
     def doubled(self) -> set[str]:
         """The nodes that several tokens can come to by one flow."""
         process = self.process
@@ -75,12 +93,16 @@ class Survey:
         return process.reachable_from(sources)
 
     @cached_property
+    def parallel(self) -> set[str | None]:
+        """The scopes that can hold several tokens."""
+        nodes = self.process.nodes
+        return set(self._by_scope(node for node in nodes if self.forks(node) or _runs_beside(node)))
+
+    @cached_property
     def contended(self) -> set[str | None]:
         """The scopes with parallel paths in which two nodes' outputs touch the same variable."""
-        nodes = self.process.nodes
-        parallel = self._by_scope(it for it in nodes if self.forks(it) or _runs_beside(it))
-        mapped = self._by_scope(node for node in nodes if node.outputs)
-        return {scope for scope in mapped if scope in parallel and _contend(mapped[scope])}
+        mapped = self._by_scope(node for node in self.process.nodes if node.outputs)
+        return {scope for scope in mapped if scope in self.parallel and _contend(mapped[scope])}
 
     @cached_property
     def _predecessors(self) -> dict[str, list[str]]:
@@ -144,7 +166,7 @@ def _is_caught(process: Process, thrower: Node, code: str | None) -> bool:
     return any(isinstance(it, el.Error) and it.code in (code, None) for it in triggers)
 
 
-def _reversed(edges: dict[str, list[str]]) -> dict[str, list[str]]:
+def _reversed(edges: dict[Vertex, list[Vertex]]) -> dict[Vertex, list[Vertex]]:
     back = defaultdict(list)
     for source, targets in edges.items():
         for target in targets:
@@ -152,7 +174,7 @@ def _reversed(edges: dict[str, list[str]]) -> dict[str, list[str]]:
     return back
 
 
-def _closure(nodes: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+def _closure(nodes: Iterable[Vertex], edges: dict[Vertex, list[Vertex]]) -> set[Vertex]:
     found, pending = set(), list(nodes)
     while pending:
         if (node := pending.pop()) not in found:

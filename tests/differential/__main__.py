@@ -37,6 +37,7 @@ def main():
 
             result = run(model := generate(seed))
             tally["moves"] += len(result.moves)
+            tally["reached no named departure"] += not result.named
             if result.difference is None:
                 tally[f"agreed: {result.ending}"] += 1
             elif result.named:

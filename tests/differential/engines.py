@@ -122,6 +122,7 @@ class Operaton(Engine):
     def fail(self, work, message):
         failure = {"workerId": "w", "errorMessage": message, "retries": 1, "retryTimeout": 0}
         self._call("POST", f"/external-task/{self.ids[work]}/failure", json=failure)
+        self._timers()  # Any that this has set count from now.
         self.wait(self.now + BACK_OFF_SECONDS)
 
     def message(self, name, variables):

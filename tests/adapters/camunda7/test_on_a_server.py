@@ -3,13 +3,17 @@
 import os
 import signal
 import subprocess
+from secrets import token_hex
 
 import httpx
 import pytest
+from differential.comparison import compare
+from differential.generator import generate
 
 from support.cli import UNSTUCK
 from support.kit import eventually
 from unstuck.adapters.camunda7 import Camunda7Adapter
+from unstuck.engine.core.elements import BEHAVIOURS
 from unstuck.models import commands, elements
 from unstuck.models.expressions import literal
 from unstuck.models.process import Process
@@ -84,3 +88,20 @@ def test_values_come_back_as_they_went_in():
         adapter.load(one_task())
         seen = adapter.send(commands.Start("main", values))
     assert seen.variables == seen.work[0].variables == values
+
+
+def comparisons(seeds):
+    with httpx.Client(base_url=URL, timeout=60) as client:
+        for seed in seeds:
+            yield compare(generate(seed), seed, client, f"m{token_hex(4)}")
+
+
+def test_generated_models_run_here_as_they_do_there():
+    results = list(comparisons(range(80)))
+    assert [each.difference for each in results if each.is_unexplained] == []
+    assert sum(each.ending == "completed" for each in results) > 50
+
+
+def test_the_comparison_notices_a_join_that_does_not_wait(monkeypatch):
+    monkeypatch.setitem(BEHAVIOURS, elements.ParallelGateway, None)
+    assert any(each.is_unexplained for each in comparisons(range(80)))

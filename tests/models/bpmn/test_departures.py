@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.dialects import aside, boundary, flows, processes, tag, throw, undone_by
+from support.dialects import aside, boundary, event, flows, processes, tag, throw, undone_by
 from unstuck.models.bpmn import parse_bpmn, write_bpmn
 from unstuck.models.bpmn.departures import DATA_ASSOCIATIONS, RULES
 
@@ -17,6 +17,13 @@ COUNTED = tag("multiInstanceLoopCharacteristics", "", "<loopCardinality>2</loopC
 EACH = '<multiInstanceLoopCharacteristics camunda:collection="all" camunda:elementVariable="it"/>'
 IN_TURN = EACH.replace("/>", ' isSequential="true"/>')
 FORK = tag("parallelGateway", "f") + flows("f b", "f c")
+SENT = '<extensionElements><camunda:in source="x" target="y"/></extensionElements>'
+RECURSES = tag("callActivity", "r", attributes='calledElement="p"')
+SIGNALS = tag(
+    "intermediateThrowEvent",
+    "a",
+    event("signal S", SENT),
+)
 ERROR_END = throw("a", "error E", "endEvent")
 
 
@@ -116,6 +123,13 @@ CASES = [
         task("b") + aside("e", "signal S") + aside("f", "error"),
         task("b") + aside("e", "signal S") + aside("f", "message M"),
     ),
+    (
+        "as it starts",
+        7,
+        RECURSES + task("b") + task("c") + FORK + aside("e", "error"),
+        RECURSES + aside("e", "error"),
+    ),
+    ("token goes on", 7, SIGNALS + task("b") + boundary("n", "b", "condition ${x}"), SIGNALS),
     ("loop marker", 7, task("a", "<standardLoopCharacteristics/>"), task("a", COUNTED)),
     ("from 0", 8, task("a", COUNTED), task("a")),
     ("read once", 7, task("a", IN_TURN), task("a", EACH)),
