@@ -28,8 +28,8 @@ peers: $(READY)  ## Run the kit against three real engines, and write docs/engin
 picture: $(READY)  ## Take the pictures of the story player and the console again. It needs Chromium.
 	PYTHONPATH=tests $(BIN)/python -m support.picture docs
 
-spec: $(READY)  ## Write spec/README.md again.
-	$(BIN)/python -m unstuck.cli.contract_page > spec/README.md
+spec: $(READY)  ## Write the contract's pages in spec/ again.
+	$(BIN)/python -m unstuck.cli.contract_page spec
 
 judge: $(READY)  ## Measure the kit on the wrong engines and the legal variants.
 	PYTHONPATH=tests $(BIN)/python -m wrong_engines.report

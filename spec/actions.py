@@ -38,19 +38,19 @@ class Action:
         return tuple(dict.fromkeys(edge.source for edge in self.edges))
 
 
-_SPENT = "It backs off while its policy lasts. After that the failure goes to `Fail`."
+_SPENT = "It backs off while its policy lasts. After that the failure goes to Fail."
 
 ACTIONS = (
     Action("complete", JOB, ("complete",), also="Its results are written as the node is left."),
     Action("fail", JOB, ("back_off", "exhaust"), also=_SPENT),
     Action("expire", JOB, ("back_off", "exhaust"), "its task is a job", _SPENT),
-    Action("throw", JOB, ("throw",), also="The error goes to `Fail`."),
+    Action("throw", JOB, ("throw",), also="The error goes to Fail."),
     Action("retry", INCIDENT, ("retry",), also="The operator's variables are written."),
     Action(
         "resolve",
         INCIDENT,
         ("resolve",),
-        "its node can be left without running, as ACT-3 and ITER-6 say",
+        "its node can go on (ACT-8, ITER-6)",
         "The operator's variables are written, and the node's flows are taken.",
     ),
     Action("give_up", INCIDENT, ("give_up",), also="The node's boundaries are disarmed."),

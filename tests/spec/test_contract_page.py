@@ -1,16 +1,21 @@
 import re
 
+import pytest
+
 from support.cli import ROOT
-from unstuck.cli.contract_page import contract_page
+from unstuck.cli.contract_page import PAGES, contract_page
 from unstuck.invariants.index import scenarios_of
 from unstuck.spec import EDGES, INCIDENT, diagrams
 from unstuck.spec.clauses import CLAUSES, LEVELS, SECTIONS
 
-PAGE = (ROOT / "spec/README.md").read_text("utf-8")
+
+def page(name):
+    return (ROOT / "spec" / name).read_text("utf-8")
 
 
-def test_the_page_is_not_stale():
-    assert contract_page() == PAGE, "run `make spec`"
+@pytest.mark.parametrize("name", PAGES)
+def test_the_page_is_not_stale(name):
+    assert contract_page(name) == page(name), "run `make spec`"
 
 
 def test_every_section_of_the_contract_has_a_required_clause():
@@ -37,9 +42,11 @@ def test_something_checks_every_clause():
 
 def test_the_page_draws_and_lists_exactly_the_declared_edges():
     declared = [(edge.source, edge.trigger, edge.target) for edge in EDGES]
-    drawn = re.findall(r"^ +(\w+) --> (\w+): (\w+)$", PAGE, re.M)
+    drawn = re.findall(r"^ +(\w+) --> (\w+): (\w+)$", page("lifecycles.md"), re.M)
     assert [(source, trigger, target) for source, target, trigger in drawn] == declared
-    assert re.findall(r"^\| `(\w+)` \| (\w+) \| `(\w+)` \|", PAGE, re.M) == declared
+    assert (
+        re.findall(r"^\| `(\w+)` \| (\w+) \| `(\w+)` \|", page("lifecycles.md"), re.M) == declared
+    )
 
 
 def test_the_readme_shows_the_incident_as_declared():
