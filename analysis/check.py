@@ -1,34 +1,42 @@
-"""Checking users' own models: each process of each file is searched, with no set-up."""
+"""Checking users' own models: every process of every file, with no set-up."""
 
-import math
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeAlias, cast
+from typing import Literal, TypeAlias
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
-from unstuck.analysis.hazards import Hazard, find_hazards
+from unstuck.analysis.examination import Examination, Sampling, examine
+from unstuck.analysis.files import read_models
+from unstuck.analysis.findings import Finding, finding_at, named
 from unstuck.analysis.inputs import Calls, StandIn, made_up_variables, stand_in
-from unstuck.invariants.adapter import Adapter, Explorable
-from unstuck.invariants.exhaustive import Bounds, Outcome, explore
+from unstuck.analysis.proof.search import Limits
+from unstuck.analysis.rules import Accept, Rules
+from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.search import Case, Counterexample, Report, search
-from unstuck.invariants.search.run import explorable
-from unstuck.models.bpmn import read_bpmn
-from unstuck.models.elements import Node
+from unstuck.models.elements import CallActivity, Node
 from unstuck.models.process import ModelError, Process
 from unstuck.models.values import FrozenMap
 
 Verdict: TypeAlias = Literal["holds", "violated", "refused", "inconclusive"]
 
-SUFFIXES = (".bpmn", ".bpmn2", ".bpmn20.xml")
-
-# A few processes get many runs each, and a large folder fewer.
-_RUNS_IN_ALL, _MOST_RUNS, _FEWEST_RUNS = 1200, 300, 40
 _STEPS_PER_RUN = 25
-# For what counting commands cannot bound, such as an expression that takes seconds.
-_MOST_SECONDS = 300
+
+
+@frozen(kw_only=True)
+class Options:
+    """`variables` replace the made-up ones at the start. A check that is `exhaustive` samples
+    nothing. `contract_runs` more runs of each process test the engine against the contract."""
+
+    variables: FrozenMap | None = None
+    rules: Rules = Factory(Rules)
+    limits: Limits = Factory(Limits)
+    sampling: Sampling = Factory(Sampling)
+    exhaustive: bool = False
+    contract_runs: int = 0
 
 
 @frozen
@@ -38,35 +46,30 @@ class ProcessCheck:
     process: Process
     sources: tuple[str, ...]
     stand_ins: tuple[StandIn, ...]
-    report: Report
-    hazards: tuple[Hazard, ...] = ()
-    exhaustive: Outcome | None = None
+    examination: Examination
+    contract: Report
 
     @property
-    def failure(self) -> Counterexample | None:
-        return next(iter(self.report.failures + self.report.breakdowns), None)
+    def is_proved(self) -> bool:
+        return not (self.examination.coverage.cut_off_by or self.examination.impassable)
+
+    @property
+    def violation(self) -> Counterexample | None:
+        """Of the contract, which is a fault of the engine's and not of the model's."""
+        return next(iter(self.contract.failures + self.contract.breakdowns), None)
 
 
 @frozen
 class FileCheck:
     path: str
+    verdict: Verdict
     processes: tuple[ProcessCheck, ...] = ()
     refusal: ModelError | None = None
 
     @property
-    def verdict(self) -> Verdict:
-        if self.refusal:
-            return "refused"
-        if any(each.failure for each in self.processes):
-            return "violated"
-        proved = all(each.report.applied.total() for each in self.processes)
-        whole = all(each.exhaustive.whole for each in self.processes if each.exhaustive)
-        return "holds" if proved and whole else "inconclusive"
-
-    @property
     def unreached(self) -> list[tuple[Process, Node]]:
         """An event sub-process counts as reached once its start event is."""
-        reached = set().union(*(each.report.reached for each in self.processes))
+        reached = set().union(*(each.examination.entered for each in self.processes))
         return [
             (process, node)
             for process in (each.process for each in self.processes)
@@ -78,22 +81,28 @@ class FileCheck:
         ]
 
 
-@frozen
+@frozen(slots=False)
 class Check:
-    """`runs` is the budget of each process."""
+    """`findings` has errors first, and leaves out those that are `accepted`."""
 
-    seed: int
-    runs: int
+    options: Options
     files: tuple[FileCheck, ...]
+    findings: tuple[Finding, ...]
+    accepted: dict[Finding, Accept]
 
-    @property
+    @cached_property
     def processes(self) -> list[ProcessCheck]:
         return [each for file in self.files for each in file.processes]
 
     @property
-    def hazards(self) -> list[Hazard]:
-        """Each once, though a callee's are found from its callers too."""
-        return list(dict.fromkeys(each for process in self.processes for each in process.hazards))
+    def problems(self) -> list[ModelError]:
+        """Bad input: the files that were refused, and what is accepted but no longer found."""
+        rules, used = self.options.rules, set(self.accepted.values())
+        return [each.refusal for each in self.files if each.refusal] + [
+            ModelError(f"there is no {it.finding} at {it.at!r} to accept", rules.source, it.line)
+            for it in rules.accept
+            if it not in used
+        ]
 
     @property
     def verdicts(self) -> Counter[Verdict]:
@@ -102,104 +111,124 @@ class Check:
     @property
     def verdict(self) -> Verdict:
         """The worst of any file's."""
+        verdicts = self.verdicts + Counter[Verdict](refused=len(self.problems))
         order: tuple[Verdict, ...] = ("violated", "refused", "inconclusive", "holds")
-        return next(filter(self.verdicts.__contains__, order), "inconclusive")
+        return next(filter(verdicts.__contains__, order), "inconclusive")
 
-    @property
-    def total(self) -> Report:
-        """The counts of all the searches together."""
-        total = Report(self.seed)
+    @cached_property
+    def contract(self) -> Report:
+        """The counts of all the contract's runs together."""
+        total = Report(self.options.sampling.seed)
         for each in self.processes:
-            total.add(each.report)
+            total.add(each.contract)
         return total
 
 
 def check(
-    paths: Iterable[Path],
-    new_adapter: Callable[[], Adapter],
-    *,
-    seed: int,
-    variables: FrozenMap | None = None,
-    runs: int | None = None,
-    exhaustive: Bounds | None = None,
+    paths: Sequence[Path],
+    new_engine: Callable[[], Explorable],
+    options: Options | None = None,
     on_progress: Callable[[Process, float], None] = lambda process, share: None,
 ) -> Check:
     """Check files and folders. A file that is refused does not stop the others.
 
-    What happens in a process depends only on the seed, the runs, the variables and its callees.
-    With `exhaustive`, every state within those bounds is visited instead.
     `on_progress` is told the process at hand, and the share of all the work that is done.
+    Rules that name a node which no model has are a `ModelError`.
     """
-    read = dict(_read(paths))
+    options, read = options or Options(), dict(read_models(paths))
     given = [each for file in read.values() if isinstance(file, tuple) for each in file]
-    budget = runs or min(max(_RUNS_IN_ALL // max(len(given), 1), _FEWEST_RUNS), _MOST_RUNS)
-
     calls = Calls(given)
+    if not any(isinstance(file, ModelError) for file in read.values()):
+        options.rules.check_names([calls.with_callees(each) for each in given])
+    is_a_folder = any(map(os.path.isdir, paths))
 
-    def check_process(process: Process, done: int) -> ProcessCheck:
-        needed = calls.with_callees(process)
-        processes, stand_ins = stand_in(needed)
-        outcomes = frozenset(each.variable for each in stand_ins if each.variable)
-        case = Case(processes, process.id, made_up_variables(processes), variables, outcomes)
+    checks: dict[str | None, list[ProcessCheck]] = {path: [] for path in read}
+    found: dict[Finding, Process] = {}
+    for done, process in enumerate(given):
 
-        def progress(share: float) -> None:
+        def progress(share: float, process: Process = process, done: int = done) -> None:
             on_progress(process, (done + share) / len(given))
 
-        outcome = None
-        if exhaustive:
-            engine = cast(Explorable, new_adapter())
-            outcome = explore(engine, case, exhaustive, on_progress=progress)
-            report = outcome.report
-        else:
-            report = search(
-                new_adapter(),
-                case,
-                seed=seed,
-                runs=budget,
-                total_steps=budget * _STEPS_PER_RUN,
-                seconds=math.inf if runs else _MOST_SECONDS,
-                on_progress=lambda so_far: progress(so_far.runs / budget),
-            )
-        trusted = None if report.failures or report.breakdowns else explorable(new_adapter())
-        hazards = tuple(find_hazards(trusted, case, called=calls.has_caller(process)))
-        sources = tuple(dict.fromkeys(each.source or "" for each in needed))
-        own = tuple(each for each in stand_ins if each.process == process.id)
-        return ProcessCheck(process, sources, own, report, hazards, outcome)
+        progress(0)
+        checked = _check_process(process, calls, new_engine, options, progress)
+        checks[process.source].append(checked)
+        homes = {each.id: each for each in calls.with_callees(process)}
+        missing = _missing_callees(checked) if is_a_folder else ()
+        for finding in (*checked.examination.findings, *missing):
+            if finding.process in homes:  # and not in a stand-in
+                found.setdefault(finding, homes[finding.process])
 
-    files, done = [], 0
-    for path, file in read.items():
-        if isinstance(file, ModelError):
-            files.append(FileCheck(path, refusal=file))
-        else:
-            checks = (check_process(each, at) for at, each in enumerate(file, start=done))
-            files.append(FileCheck(path, tuple(checks)))
-            done += len(file)
-    return Check(seed, budget, tuple(files))
+    accepted = {
+        finding: accept
+        for finding, process in found.items()
+        for accept in options.rules.accept
+        if accept.covers(finding, process)
+    }
+    findings = sorted(found.keys() - accepted, key=_order)
+    faulty = {each.source for each in findings if each.severity == "error"}
+    files = (
+        FileCheck(path, "refused", refusal=file)
+        if isinstance(file, ModelError)
+        else FileCheck(path, _verdict(checks[path], path in faulty, options), tuple(checks[path]))
+        for path, file in read.items()
+    )
+    return Check(options, tuple(files), tuple(findings), accepted)
 
 
-def _read(paths: Iterable[Path]) -> Iterator[tuple[str, tuple[Process, ...] | ModelError]]:
-    """Each file once, however often it is named."""
-    seen: set[str] = set()
-    for path in paths:
-        files = _models_in(path) if os.path.isdir(path) else [path]
-        if not files:
-            endings = ", ".join(f"*{suffix}" for suffix in SUFFIXES)
-            yield str(path), ModelError(f"the folder holds no model ({endings})", str(path))
-        for file in files:
-            if (real := os.path.realpath(file)) not in seen:
-                seen.add(real)
-                try:
-                    yield str(file), read_bpmn(file)
-                except ModelError as error:
-                    yield str(file), error
+def case_of(processes: Sequence[Process]) -> tuple[Case, tuple[StandIn, ...]]:
+    """The first of the processes, ready to run with stand-ins and made-up variables."""
+    runnable, stand_ins = stand_in(processes)
+    outcomes = {each.variable: each.values for each in stand_ins if each.variable}
+    choices = {**made_up_variables(runnable), **{name: it for name, it in outcomes.items() if it}}
+    return Case(runnable, processes[0].id, choices, outcomes=frozenset(outcomes)), stand_ins
 
 
-def _models_in(folder: Path) -> list[Path]:
-    """At any depth, bar what is hidden. A folder that cannot be listed is kept, to be refused."""
-    models: list[Path] = []
-    walk = os.walk(folder, onerror=lambda error: models.append(Path(error.filename)))
-    for parent, folders, names in walk:
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        visible = (name for name in names if not name.startswith("."))
-        models += [Path(parent, name) for name in visible if name.lower().endswith(SUFFIXES)]
-    return sorted(models)
+def _check_process(
+    process: Process,
+    calls: Calls,
+    new_engine: Callable[[], Explorable],
+    options: Options,
+    on_progress: Callable[[float], None],
+) -> ProcessCheck:
+    needed = calls.with_callees(process)
+    case, stand_ins = case_of(needed)
+    case = evolve(case, fixed=options.variables)
+    examination = examine(
+        new_engine(),
+        case,
+        options.rules.rules,
+        options.limits,
+        None if options.exhaustive else options.sampling,
+        called=calls.has_caller(process),
+        stood_in={(each.process, each.element) for each in stand_ins if each.kind != "choice"},
+        on_progress=on_progress,
+    )
+    contract = Report(seed := options.sampling.seed)
+    if runs := options.contract_runs:
+        contract = search(
+            new_engine(), case, seed=seed, runs=runs, total_steps=runs * _STEPS_PER_RUN
+        )
+    sources = tuple(dict.fromkeys(each.source or "" for each in needed))
+    own = tuple(each for each in stand_ins if each.process == process.id)
+    return ProcessCheck(process, sources, own, examination, contract)
+
+
+def _missing_callees(checked: ProcessCheck) -> Iterator[Finding]:
+    for each in checked.stand_ins:
+        call = checked.process.by_id.get(each.element)
+        if each.kind == "callee" and isinstance(call, CallActivity) and call.callee.constant:
+            message = f'{named(call)} calls "{each.what}", which none of the files holds'
+            advice = "Correct the id, or add the callee's file. A single task stood in for it."
+            yield finding_at("missing_callee", checked.process, call, message, advice)
+
+
+def _verdict(checks: list[ProcessCheck], has_errors: bool, options: Options) -> Verdict:
+    if has_errors or any(each.violation for each in checks):
+        return "violated"
+    is_cut_off = any(each.examination.coverage.cut_off_by for each in checks)
+    return "inconclusive" if options.exhaustive and is_cut_off else "holds"
+
+
+def _order(finding: Finding) -> tuple[object, ...]:
+    place = finding.source or "", finding.line or 0
+    return finding.severity != "error", *place, finding.rule, finding.message

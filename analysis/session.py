@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from unstuck.analysis.hazards.hazard import named
-from unstuck.analysis.hazards.play import Play
+from unstuck.analysis.findings import named
 from unstuck.analysis.inputs import made_up_variables, stand_in
+from unstuck.analysis.play import Play
 from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.reasons import ORDINARY, Happening, Reason
 from unstuck.invariants.search.case import Case

@@ -16,7 +16,7 @@ from unstuck.models.bpmn import write_bpmn
 from unstuck.models.builder import ProcessBuilder, repeat, retry_after
 from unstuck.models.commands import Complete, Load, Start
 
-HOLDS = "The contract holds"
+HOLDS = "0 errors"
 
 
 class Command(NamedTuple):

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TypeAlias
 
-from unstuck.analysis.hazards.hazard import Suspicion, hazard_at, named
-from unstuck.analysis.hazards.play import MOST_FURTHER_STEPS, Play
-from unstuck.analysis.hazards.spots import Spot, predecessors
+from unstuck.analysis.findings import finding_at, named
+from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.suspicion import Suspicion
+from unstuck.analysis.play import MOST_FURTHER_STEPS, Play
+from unstuck.analysis.proof.control_flow import predecessors
 from unstuck.invariants.search.case import Case, Place
 from unstuck.models import commands
 from unstuck.models.elements import Node, ParallelGateway, Task
@@ -17,9 +19,9 @@ Way: TypeAlias = tuple[Place, ...]
 """The calls and sub-processes that lead down to a scope."""
 
 
-def retry_repeats_work(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
+def retry_repeats_work(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
     """A retried call starts its child from the beginning, and nothing undoes the last child."""
-    work = [spot for spot in spots if spot.call and _is_work(spot.node)]
+    work = [location for location in locations if location.call and _is_work(location.node)]
     order = _Order(case, work)
     reported: set[Place] = set()
     for later in work:
@@ -35,23 +37,23 @@ def retry_repeats_work(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
         advice = (
             "Make that work safe to repeat, or use a sub-process, which resumes where it failed."
         )
-        hazard = hazard_at("retry_repeats_work", call.process, call.node, message, advice)
-        yield Suspicion(hazard, later, partial(_repeating, earlier.place, later))
+        finding = finding_at("retry_repeats_work", call.process, call.node, message, advice)
+        yield Suspicion(finding, later, partial(_repeating, earlier.place, later))
 
 
 class _Order:
     """Which work can have completed when another fails, under the same top-level call."""
 
-    def __init__(self, case: Case, work: list[Spot]) -> None:
+    def __init__(self, case: Case, work: list[Location]) -> None:
         self._work = work
         self._predecessors = {process.id: predecessors(process) for process in case.processes}
         # For each node of each scope, the index of the first work that it is or holds.
         self._first: dict[Way, dict[str, int]] = defaultdict(dict)
-        for at, spot in enumerate(work):
-            for way, step in _steps(spot):
+        for at, location in enumerate(work):
+            for way, step in _steps(location):
                 self._first[way].setdefault(step.node.id, at)
 
-    def before(self, later: Spot) -> Spot | None:
+    def before(self, later: Location) -> Location | None:
         """The first such work."""
         found: list[int] = []
         for way, (process, node, call) in _steps(later):
@@ -83,10 +85,10 @@ def _is_work(node: Node) -> bool:
     return isinstance(node, Task) and node.mode != "pass" and not node.for_compensation
 
 
-def _steps(spot: Spot) -> Iterator[tuple[Way, Spot]]:
+def _steps(location: Location) -> Iterator[tuple[Way, Location]]:
     """Each call and sub-process that leads down to a node, and the node, with the way to it."""
-    path: list[Spot] = []
-    at: Spot | None = spot
+    path: list[Location] = []
+    at: Location | None = location
     while at:
         around = map(at.process.by_id.__getitem__, at.process.enclosing(at.node.id))
         path += [at, *(at._replace(node=scope) for scope in around)]
@@ -97,12 +99,17 @@ def _steps(spot: Spot) -> Iterator[tuple[Way, Spot]]:
         way += (step.place,)
 
 
-def _repeating(earlier: Place, later: Spot, play: Play) -> Play | None:
+def _repeating(earlier: Place, later: Location, play: Play) -> Play | None:
+    for _ in range(MOST_FURTHER_STEPS):
+        done = {getattr(command, "work", None) for command, _ in play.transcript}
+        offered = (each for _, seen in play.transcript for each in seen.work)
+        if any(each.id in done and (each.process, each.node) == earlier for each in offered):
+            break
+        others = (each for each in play.seen.work if (each.process, each.node) != later.place)
+        if (first := play.work_at(earlier) or next(others, None)) is None:
+            return None
+        play = play.then(commands.Complete(first.id))
     if (work := play.work_at(later.place)) is None:
-        return None
-    done = {getattr(command, "work", None) for command, _ in play.transcript}
-    offered = (each for _, seen in play.transcript for each in seen.work)
-    if not any(each.id in done and (each.process, each.node) == earlier for each in offered):
         return None
     failed = play.then(commands.Fail(work.id, retryable=False))
     incident = failed.incident_at(later.blamed.node.id)

@@ -1,11 +1,11 @@
-"""Hazards that keep an instance from ending: cycles with no exit, and joins that never open."""
+"""A loop with no way out. It is read from the model, since such a loop may have no last state."""
 
 from collections.abc import Iterator
-from functools import partial
 
-from unstuck.analysis.hazards.hazard import Hazard, Suspicion, hazard_at, named
-from unstuck.analysis.hazards.play import Play
-from unstuck.analysis.hazards.spots import Spot, predecessors
+from unstuck.analysis.findings import finding_at, named
+from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.suspicion import Suspicion
+from unstuck.analysis.proof.control_flow import predecessors
 from unstuck.invariants.search.case import Case
 from unstuck.models import elements as el
 from unstuck.models.process import Process
@@ -13,37 +13,21 @@ from unstuck.models.process import Process
 _CHOOSES = el.ExclusiveGateway | el.EventGateway
 
 
-def never_ends(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
+def never_ends(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
     """A cycle that a token cannot leave, and that nothing around it can cancel."""
     trapped = {process.id: _trapped(process) for process in case.processes}
     ended = {process.id: _ended_from_beside(process) for process in case.processes}
-    for spot in spots:
-        process, node = spot.process, spot.node
-        if node.id not in trapped[process.id] or _can_be_cancelled(spot, ended[process.id]):
+    for location in locations:
+        process, node = location.process, location.node
+        if node.id not in trapped[process.id] or _can_be_cancelled(location, ended[process.id]):
             continue
         onward = process.reachable_from(process.successors[node.id])
         if node.id in onward or _loops_for_ever(node):
             trapped[process.id] -= onward
             message = f"a token that reaches {named(node)} goes round for ever"
             advice = "Give the loop a way out, or put an interrupting event around it."
-            hazard = hazard_at("never_ends", process, node, message, advice)
-            yield Suspicion(hazard, spot, partial(_on_entry, spot))
-
-
-def deadlock(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
-    """A join that waits for a token which cannot come. Only a play can tell."""
-    for spot in spots:
-        process, node = spot.process, spot.node
-        joins = isinstance(node, el.ParallelGateway | el.InclusiveGateway)
-        if joins and len(process.incoming[node.id]) > 1:
-            hazard = _waits_for_ever(process, node)
-            yield Suspicion(hazard, spot, partial(_at_rest, spot), if_shown=True)
-
-
-def _waits_for_ever(process: Process, join: el.Node) -> Hazard:
-    message = f"the join {named(join)} can wait for ever, for a token that went another way"
-    advice = "Merge alternative paths before the join, or make it an inclusive gateway."
-    return hazard_at("deadlock", process, join, message, advice)
+            finding = finding_at("never_ends", process, node, message, advice)
+            yield Suspicion(finding, location)
 
 
 def _trapped(process: Process) -> set[str]:
@@ -83,12 +67,12 @@ def _loops_for_ever(node: el.Node) -> bool:
     return loop.condition.constant and loop.condition.evaluate({}) is True
 
 
-def _can_be_cancelled(spot: Spot, ended: set[str | None]) -> bool:
+def _can_be_cancelled(location: Location, ended: set[str | None]) -> bool:
     """By an event on a scope around it, or with one of the scopes that can be `ended`."""
-    own = spot.process.boundaries[spot.node.id]
-    if any(event.interrupting and event not in own for _, event in spot.listeners()):
+    own = location.process.boundaries[location.node.id]
+    if any(event.interrupting and event not in own for _, event in location.listeners()):
         return True
-    return not ended.isdisjoint((None, *spot.process.enclosing(spot.node.id)))
+    return not ended.isdisjoint((None, *location.process.enclosing(location.node.id)))
 
 
 def _ended_from_beside(process: Process) -> set[str | None]:
@@ -107,22 +91,3 @@ def _ended_from_beside(process: Process) -> set[str | None]:
         for node in map(process.by_id.__getitem__, process.reachable_from(forks))
         if isinstance(getattr(node, "result", None), el.Terminate | el.Error)
     }
-
-
-def _on_entry(spot: Spot, play: Play) -> Play | None:
-    return play if play.entered(spot.place) else None
-
-
-def _at_rest(join: Spot, play: Play) -> Play | None:
-    """Nothing is left that could move, and a token is at the join."""
-    seen = play.seen
-    if seen.work or seen.has_incidents or seen.subscriptions or seen.status != "active":
-        return None
-    if play.engine.next_deadline() is not None:
-        return None
-    # A child's tokens do not show. Its joins are found when it is checked as a process of its own.
-    waiting = {token.node for token in seen.tokens or ()} if join.call is None else set()
-    upstream = waiting - {join.node.id} - set(join.process.members)
-    if join.node.id not in waiting or join.node.id in join.process.reachable_from(upstream):
-        return None
-    return play

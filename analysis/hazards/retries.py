@@ -5,9 +5,10 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from unstuck.analysis.hazards.hazard import Suspicion, hazard_at, named
-from unstuck.analysis.hazards.play import MOST_FURTHER_STEPS, Play
-from unstuck.analysis.hazards.spots import Spot
+from unstuck.analysis.findings import finding_at, named
+from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.suspicion import Suspicion
+from unstuck.analysis.play import MOST_FURTHER_STEPS, Play
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.story import duration
 from unstuck.models import commands, times
@@ -22,7 +23,7 @@ class _Layers(NamedTuple):
     incident: RetryPolicy
 
     @property
-    def executions(self) -> int:
+    def tries(self) -> int:
         return (self.job.retries + 1) * (self.incident.retries + 1)
 
     @property
@@ -30,65 +31,69 @@ class _Layers(NamedTuple):
         return _waiting(self.job) * (self.incident.retries + 1) + _waiting(self.incident)
 
 
-def retries_outlast_timer(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
+def retries_outlast_timer(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
     """The waits alone run past a one-off timer above the work. The shortest timer is named."""
-    for spot, layers in _work(case, spots):
+    for location, layers in _work(case, locations):
         timers = [
             (length, process.id, event)
-            for process, event in spot.listeners()
+            for process, event in location.listeners()
             if (length := _length(event.trigger)) and length < layers.seconds
         ]
         if timers:
             length, process, timer = min(timers, key=lambda each: each[0])
             message = (
-                f"the retries of {named(spot.node)} wait for {duration(layers.seconds)} in all, "
-                f"but the timer {named(timer)} above it fires after {duration(length)}"
+                f"the retries of {named(location.node)} wait for {duration(layers.seconds)} "
+                f"in all, but the timer {named(timer)} above it fires after {duration(length)}"
             )
             advice = "Shorten the waits or lengthen the timer."
             if timer.interrupting:
                 advice += " As it is, the last retries never run, and no operator gets a turn."
-            hazard = hazard_at("retries_outlast_timer", spot.process, spot.node, message, advice)
+            finding = finding_at(
+                "retries_outlast_timer", location.process, location.node, message, advice
+            )
             fired = partial(Play.entered, place=(process, timer.id))
-            yield Suspicion(hazard, spot, partial(_failing, spot.place, fired))
+            yield Suspicion(finding, location, partial(_failing, location.place, fired))
 
 
-def retries_multiply(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
+def retries_multiply(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
     """Each retry of an incident gives the job a full budget again (JOB-6)."""
-    for spot, layers in _work(case, spots):
+    for location, layers in _work(case, locations):
         if layers.job.retries and layers.incident.retries:
-            where = f" at {named(spot.blamed.node)}" if spot.call else ""
+            where = f" at {named(location.blamed.node)}" if location.call else ""
             message = (
-                f"{named(spot.node)} can be executed {layers.executions} times with no operator: "
+                f"{named(location.node)} can be tried {layers.tries} times with no operator: "
                 f"{layers.job.retries + 1} times as a job, "
                 f"in each of {layers.incident.retries + 1} attempts of the incident{where}"
             )
             advice = "Retry in one layer, unless what it calls can take that many."
-            hazard = hazard_at("retries_multiply", spot.process, spot.node, message, advice)
-            spent = partial(_is_open, spot.blamed.node.id)
-            yield Suspicion(hazard, spot, partial(_failing, spot.place, spent))
+            finding = finding_at(
+                "retries_multiply", location.process, location.node, message, advice
+            )
+            spent = partial(_is_open, location.blamed.node.id)
+            yield Suspicion(finding, location, partial(_failing, location.place, spent))
 
 
-def no_back_off(case: Case, spots: list[Spot]) -> Iterator[Suspicion]:
+def no_back_off(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
     """A policy whose every wait is 0. A first retry at once, with waits after it, is fine."""
-    for spot, layers in _work(case, spots):
-        for at, policy in ((spot, layers.job), (spot.blamed, layers.incident)):
+    for location, layers in _work(case, locations):
+        for at, policy in ((location, layers.job), (location.blamed, layers.incident)):
             if policy.retries and not _waiting(policy):
                 often = "once" if policy.retries == 1 else f"{policy.retries} times"
                 message = f"{named(at.node)} is retried {often} with no wait in between"
                 advice = "Add a wait, or one short outage uses up every retry."
-                hazard = hazard_at("no_back_off", at.process, at.node, message, advice)
-                spent = partial(_is_open, spot.blamed.node.id)
-                yield Suspicion(hazard, spot, partial(_failing, spot.place, spent))
+                finding = finding_at("no_back_off", at.process, at.node, message, advice)
+                spent = partial(_is_open, location.blamed.node.id)
+                yield Suspicion(finding, location, partial(_failing, location.place, spent))
 
 
-def _work(case: Case, spots: list[Spot]) -> Iterator[tuple[Spot, _Layers]]:
-    """All that can fail technically. A computed count of executions is not known."""
-    for spot in spots:
-        if isinstance(task := spot.node, el.Task) and spot.can_fail:
+def _work(case: Case, locations: list[Location]) -> Iterator[tuple[Location, _Layers]]:
+    """All that can fail technically. A computed count of tries is not known."""
+    for location in locations:
+        if isinstance(task := location.node, el.Task) and location.can_fail:
             known = task.mode == "job" and task.executions is None
             job = (task.job_policy or DEFAULT_JOB_POLICY) if known else NO_RETRY
-            own = getattr(spot.blamed.node, "incident_policy", None)
-            yield spot, _Layers(job, own or case.incident_policy or NO_RETRY)
+            own = getattr(location.blamed.node, "incident_policy", None)
+            yield location, _Layers(job, own or case.incident_policy or NO_RETRY)
 
 
 def _waiting(policy: RetryPolicy) -> float:

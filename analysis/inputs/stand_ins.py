@@ -2,36 +2,53 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice
+from typing import Any, Literal, TypeGuard, TypeVar
 
 import attrs
 from attrs import define, evolve, field, frozen
 
-from unstuck.models.elements import Assignment, CallActivity, EndEvent, Flow, Node, StartEvent, Task
+from unstuck.models.elements import (
+    Assignment,
+    CallActivity,
+    EndEvent,
+    ExclusiveGateway,
+    Flow,
+    InclusiveGateway,
+    Node,
+    StartEvent,
+    Task,
+)
 from unstuck.models.expressions import Expression, feel, substitute, tree
 from unstuck.models.expressions.tree import Binding, Call, CallOut, Name, Operation, Tree
 from unstuck.models.process import Process
+from unstuck.models.values import FrozenList, Value
 
 Element = TypeVar("Element", bound=Node | Flow)
+
+_MOST_SUBSETS = 5000  # more than a search tries, so that it does not call itself whole
 
 
 @frozen
 class StandIn:
-    """One thing that a check makes up. `variable` holds the outcome of a function or a script."""
+    """One thing that a check makes up. `variable` holds the outcome of a function or a script, or
+    that of a choice, which is one of the `values`."""
 
-    kind: Literal["function", "script", "callee"]
+    kind: Literal["function", "script", "callee", "choice"]
     what: str
     process: str
     element: str
     line: int | None = None
     variable: str | None = None
+    values: tuple[Value, ...] = ()
 
 
 def stand_in(processes: Sequence[Process]) -> tuple[tuple[Process, ...], tuple[StandIn, ...]]:
     """The models in their order, then a process of one task for each callee that was not given.
 
     Each call-out becomes a read of a variable of its own, and fails if that is missing.
+    So does a gateway that has no conditions. In a draft, a blank task waits for a person.
     """
     rewriter = _Rewriter([process.id for process in processes])
     rewritten = [rewriter.rewrite(process) for process in processes]
@@ -50,10 +67,14 @@ class _Rewriter:
 
     def rewrite(self, process: Process) -> Process:
         nodes = [self._without_call_outs(process, node) for node in process.nodes]
+        if process.draft:
+            nodes = [evolve(it, mode="user") if _is_blank_task(it) else it for it in nodes]
+        chosen = {it.id: it for node in nodes for it in self._freely_chosen(process, node)}
+        flows = (chosen.get(it.id) or self._without_call_outs(process, it) for it in process.flows)
         return evolve(
             process,
             nodes=tuple(self._with_callee(process, node) for node in nodes),
-            flows=tuple(self._without_call_outs(process, flow) for flow in process.flows),
+            flows=tuple(flows),
         )
 
     def sharing_outcomes(self, process: Process) -> Process:
@@ -102,6 +123,32 @@ class _Rewriter:
             self.variables[call] = f"{name}({number if number > 1 else ''})"
         return self.variables[call]
 
+    def _freely_chosen(self, process: Process, gateway: Node) -> Iterator[Flow]:
+        """Its flows that have no condition, each with one that asks for it by name."""
+        flows = process.outgoing[gateway.id]
+        blank = [each for each in flows if each.condition is None and not each.default]
+        several = isinstance(gateway, InclusiveGateway) and process.draft
+        if len(flows) < 2 or not blank or not (several or isinstance(gateway, ExclusiveGateway)):
+            return
+        if not process.draft and any(each.condition for each in flows):
+            return
+        labels = [" ".join(each.name.split()) for each in blank]
+        if "" in labels or len(set(labels)) < len(labels):
+            labels = [each.id for each in blank]
+        values: list[Value] = [*labels, *["otherwise"] * (len(blank) < len(flows))]
+        if several:
+            sizes = range(len(blank) == len(flows), len(labels) + 1)
+            subsets = (FrozenList(it) for size in sizes for it in combinations(labels, size))
+            values = list(islice(subsets, _MOST_SUBSETS))
+        what = " ".join(gateway.name.split()) or gateway.id
+        read = Name(self._variable(CallOut(what, (tree.Literal(f"{process.id} {gateway.id}"),))))
+        place = process.id, gateway.id, gateway.line
+        self.stand_ins[StandIn("choice", what, *place, read.name, tuple(values))] = None
+        for flow, label in zip(blank, labels, strict=True):
+            operands = read, tree.Literal(label)
+            test = Call("list contains", operands) if several else Operation("=", operands)
+            yield evolve(flow, condition=Expression("feel", label, test))
+
     def _with_callee(self, process: Process, node: Node) -> Node:
         if not isinstance(node, CallActivity):
             return node
@@ -121,6 +168,10 @@ class _Rewriter:
         kept = [Operation("=", (computed, tree.Literal(name))) for name in names]
         chosen = Operation("if", (Operation("or", tuple(kept)), computed, tree.Literal(stub)))
         return evolve(node, callee=evolve(node.callee, tree=chosen))
+
+
+def _is_blank_task(node: Node) -> TypeGuard[Task]:
+    return isinstance(node, Task) and node.mode == "pass" and not node.outputs
 
 
 def _with_expressions(part: Any, change: Callable[[Expression], Expression]) -> Any:

@@ -1,1 +1,1 @@
-"""`unstuck check`, and its reports for a person and for a script."""
+"""`unstuck check`, and its reports for a person, a script and a pull request."""

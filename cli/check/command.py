@@ -1,5 +1,6 @@
 """`unstuck check`."""
 
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,10 +10,19 @@ from unstuck.cli.console import complain, console, misuse, progress_bar, refuse
 from unstuck.cli.output_files import Html, write_report
 
 EXIT_CODES = {"holds": 0, "violated": 1, "refused": 2, "inconclusive": 2}
+_EXHAUSTIVE_LIMITS = {"states": 1_000_000, "seconds": 300}
+_VERBOSE_RUNS = 30
 
 
-def _bound(least: int, help: str) -> object:
-    return typer.Option(metavar="N", min=least, help=f"With --exhaustive: {help}")
+class Format(StrEnum):
+    text = auto()
+    json = auto()
+    github = auto()
+    sarif = auto()
+
+
+def _number(least: int, help: str) -> object:
+    return typer.Option(metavar="N", min=least, help=help)
 
 
 def check(
@@ -22,83 +32,95 @@ def check(
             metavar="MODEL.bpmn", help="Files, or folders of them. They may call each other."
         ),
     ],
+    rules: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.yaml", help="Your own rules, and the findings that you accept."),
+    ] = None,
     variables: Annotated[
         Path | None,
         typer.Option(metavar="FILE.json", help="Start with these variables, not made-up ones."),
     ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")] = False,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Search for longer, and exit 2 if it is cut off.")
+    ] = False,
+    max_failures: Annotated[int | None, _number(0, "Failures in one run.  [default: 1]")] = None,
+    max_states: Annotated[int | None, _number(1, "Cut a search off.  [default: 50,000]")] = None,
+    max_seconds: Annotated[int | None, _number(1, "Cut a search off.  [default: 10]")] = None,
+    max_megabytes: Annotated[int | None, _number(1, "Cut a search off.  [default: 2,048]")] = None,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Repeat a check exactly.  [default: random]")
+        int | None, typer.Option(metavar="N", help="For the random runs.  [default: 0]")
     ] = None,
     runs: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, help="Runs of each process.  [default: 300, fewer for many]"
-        ),
+        int | None, _number(1, "Random runs, to sample and to test the engine with.")
     ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a hazard too.")] = False,
-    exhaustive: Annotated[
-        bool, typer.Option("--exhaustive", help="Visit every state, in place of random runs.")
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Tell every story, and test the engine too.")
     ] = False,
-    max_failures: Annotated[int | None, _bound(0, "failures in one run.  [default: 1]")] = None,
-    max_states: Annotated[int | None, _bound(1, "cut off here.  [default: 1,000,000]")] = None,
-    max_seconds: Annotated[int | None, _bound(1, "cut off here.  [default: 300]")] = None,
-    max_megabytes: Annotated[int | None, _bound(1, "cut off here.  [default: 2,048]")] = None,
-    verbose: Annotated[bool, typer.Option("--verbose", help="Cut no list short.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    format: Annotated[Format, typer.Option(help="What to print.")] = Format.text,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
     html: Html = None,
 ) -> None:
-    """Play workers, operator, clock and crashes on your models, against the contract.
+    """Prove that your models can end and keep your rules, under failures and operators' acts.
 
-    Exit 0: it holds. Exit 1: a violation. Exit 2: bad input, or nothing was proved.
+    Exit 0: no error. Exit 1: an error. Exit 2: bad input, or --exhaustive was cut off.
     """
-    import json
-    import random
-
     from unstuck.adapters.reference import ReferenceAdapter
     from unstuck.analysis import check as checking
-    from unstuck.cli.check.data import as_data
-    from unstuck.cli.check.terminal import summary
-    from unstuck.invariants.exhaustive import Bounds
+    from unstuck.analysis.examination import Sampling
+    from unstuck.analysis.proof.search import Limits
+    from unstuck.analysis.rules import Rules
+    from unstuck.analysis.rules_file import read_rules
+    from unstuck.cli.check import annotations, data, terminal
     from unstuck.models.process import ModelError
     from unstuck.models.variables_file import read_variables
 
-    limits = {
-        "failures": max_failures,
-        "states": max_states,
-        "seconds": max_seconds,
-        "megabytes": max_megabytes,
-    }
-    bounds: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
-    if bounds and not exhaustive:
-        misuse(f"--max-{next(iter(bounds))} bounds --exhaustive, which was not given")
     if exhaustive and (seed is not None or runs is not None):
         misuse("--seed and --runs are for random runs, and --exhaustive makes none")
+    if as_json and format not in (Format.text, Format.json):
+        misuse(f"--json and --format {format} ask for different things")
+    given = zip(
+        ("failures", "states", "seconds", "megabytes"),
+        (max_failures, max_states, max_seconds, max_megabytes),
+        strict=True,
+    )
+    limits: dict[str, Any] = dict(_EXHAUSTIVE_LIMITS) if exhaustive else {}
+    limits |= {name: limit for name, limit in given if limit is not None}
     try:
-        fixed = read_variables(variables) if variables else None
+        options = checking.Options(
+            variables=read_variables(variables) if variables else None,
+            rules=read_rules(rules) if rules else Rules(),
+            limits=Limits(**limits),
+            sampling=Sampling(seed or 0, runs),
+            exhaustive=exhaustive,
+            contract_runs=runs or _VERBOSE_RUNS * verbose,
+        )
+        with progress_bar() as show:
+            result = checking.check(
+                models,
+                ReferenceAdapter,
+                options,
+                lambda it, done: show(f"checking {it.id}", done, 1),
+            )
     except ModelError as error:
         misuse(error)
-    with progress_bar() as show:
-        result = checking.check(
-            models,
-            ReferenceAdapter,
-            seed=random.randrange(1_000_000) if seed is None else seed,
-            variables=fixed,
-            runs=runs,
-            exhaustive=Bounds(**bounds) if exhaustive else None,
-            on_progress=lambda process, share: show(f"checking {process.id}", share, 1),
-        )
-    for file in result.files:
-        if file.refusal:
-            complain(file.refusal)
-    if as_json:
-        print(json.dumps(as_data(result, variables), indent=2), flush=True)
-    elif result.processes:
-        for line in summary(result, variables, console.width, verbose):
-            console.print(line)
+
+    match Format.json if as_json else format:
+        case Format.json:
+            data.print_json(data.as_data(result, variables))
+        case Format.sarif:
+            data.print_json(annotations.sarif(result))
+        case Format.github:
+            print(*annotations.github(result), terminal.conclusion(result), sep="\n", flush=True)
+        case Format.text if result.processes:
+            for line in terminal.report(result, variables, console.width, verbose):
+                console.print(line)
+    for problem in result.problems:
+        complain(problem)
     if html:
         from unstuck.cli.pictures.reports import check_report
 
         write_report(html, check_report(result, variables))
-    if strict and result.hazards and result.verdict == "holds":
-        refuse("--strict allows no hazard")
+    if strict and result.findings and result.verdict == "holds":
+        refuse("--strict allows no warning")
     raise typer.Exit(EXIT_CODES[result.verdict])

@@ -9,9 +9,7 @@ from typing import Any
 from attrs import asdict
 
 from unstuck.analysis.check import Check, FileCheck, ProcessCheck
-from unstuck.analysis.hazards import Hazard
-from unstuck.cli.check.exhaustive import bounds_as_options
-from unstuck.invariants.exhaustive import Outcome
+from unstuck.analysis.findings import Finding
 from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.search import Report
 from unstuck.invariants.story import tell
@@ -19,16 +17,22 @@ from unstuck.models.codecs import to_data
 from unstuck.spec import EDGES
 
 
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2), flush=True)
+
+
 def as_data(check: Check, variables: Path | None) -> dict[str, Any]:
-    total = check.total
+    contract = check.contract
     return {
         "verdict": check.verdict,
-        "seed": check.seed,
-        **_counts(total),
-        "invariants": applications(total),
-        "edges_never_taken": [edge._asdict() for edge in EDGES if not total.edges[edge]],
-        "hazards": [_hazard(each) for each in check.hazards],
+        "findings": (findings := [_finding(each) for each in check.findings]),
+        "hazards": findings,
+        "accepted": [_finding(it) | {"why": accept.why} for it, accept in check.accepted.items()],
         "files": [_file(check, file, variables) for file in check.files],
+        "seed": check.options.sampling.seed,
+        **_counts(contract),
+        "invariants": applications(contract),
+        "edges_never_taken": [edge._asdict() for edge in EDGES if not contract.edges[edge]],
     }
 
 
@@ -41,12 +45,15 @@ def applications(report: Report) -> dict[str, int]:
 
 
 def repeating(check: Check, process: ProcessCheck, variables: Path | None) -> str:
-    """The command that searches this process in just the same way."""
+    """The command that tests the engine on this process in just the same way."""
     files = [f"./{path}" if path.startswith("-") else path for path in process.sources]
     given = ["--variables", str(variables)] if variables else []
-    options = ["--seed", str(check.seed), "--runs", str(check.runs)]
-    if process.exhaustive:
-        options = list(bounds_as_options(process.exhaustive.bounds))
+    options = [
+        "--seed",
+        str(check.options.sampling.seed),
+        "--runs",
+        str(check.options.contract_runs),
+    ]
     return shlex.join(["unstuck", "check", *files, *given, *options])
 
 
@@ -76,14 +83,17 @@ def _file(check: Check, file: FileCheck, variables: Path | None) -> dict[str, An
 def _process(check: Check, checked: ProcessCheck, variables: Path | None) -> dict[str, Any]:
     data = {
         "id": checked.process.id,
-        **_counts(checked.report),
-        "held_by": [asdict(hold) | {"runs": runs} for hold, runs in checked.report.holds.items()],
+        "proved": checked.is_proved,
+        "exhaustive": _search(checked),
+        "expects": checked.examination.expects,
         "stood_in_for": [asdict(each) for each in checked.stand_ins],
         "not_executed": [asdict(each) for each in checked.process.not_executed],
-        "exhaustive": checked.exhaustive and _search(checked.exhaustive),
+        "departures": [asdict(each) for each in checked.process.departures],
+        **_counts(checked.contract),
+        "held_by": [asdict(it) | {"runs": runs} for it, runs in checked.contract.holds.items()],
         "violation": None,
     }
-    if failure := checked.failure:
+    if failure := checked.violation:
         story = tell(failure.scenario.processes, failure.transcript)
         data["violation"] = {
             **json.loads(json.dumps(asdict(failure.violation), default=repr)),
@@ -94,23 +104,18 @@ def _process(check: Check, checked: ProcessCheck, variables: Path | None) -> dic
     return data
 
 
-def _search(outcome: Outcome) -> dict[str, Any]:
+def _search(checked: ProcessCheck) -> dict[str, Any]:
+    data = asdict(checked.examination.coverage)
     return {
-        "bounds": asdict(outcome.bounds),
-        "states": outcome.states,
-        "edges": outcome.edges,
-        "depth": outcome.depth,
-        "whole": outcome.whole,
-        "cut_off_by": outcome.cut_off_by,
-        "ended_states": outcome.ended,
-        "held_states": outcome.held,
-        "held_by": [
-            asdict(hold) | {"story": [asdict(step) for step in story.steps]}
-            for hold, story in outcome.holds.items()
+        "bounds": data.pop("limits"),
+        **data,
+        "whole": data["cut_off_by"] is None,
+        "not_passed": [
+            {"process": it, "node": node} for it, node in checked.examination.impassable
         ],
     }
 
 
-def _hazard(hazard: Hazard) -> dict[str, Any]:
-    story = hazard.story and [asdict(step) for step in hazard.story.steps]
-    return asdict(hazard, recurse=False) | {"story": story}
+def _finding(finding: Finding) -> dict[str, Any]:
+    story = finding.story and [asdict(step) for step in finding.story.steps]
+    return {"severity": finding.severity} | asdict(finding, recurse=False) | {"story": story}

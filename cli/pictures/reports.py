@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unstuck.analysis.check import Check, FileCheck
-from unstuck.analysis.hazards import Hazard
+from unstuck.analysis.findings import Finding as Hazard
+from unstuck.cli.check import terminal
 from unstuck.cli.check.data import repeating
-from unstuck.cli.check.terminal import findings
 from unstuck.cli.pictures.drawing.diagrams import Diagram
 from unstuck.cli.pictures.drawing.models import diagrams_from_files
 from unstuck.cli.pictures.marks import Mark
@@ -39,9 +39,9 @@ class CheckedFile(NamedTuple):
 
 
 def check_report(check: Check, variables: Path | None) -> bytes:
-    told = set(_worth_watching(check.hazards))
+    told = set(_worth_watching(check.findings))
     by_file: dict[str | None, list[Hazard]] = defaultdict(list)
-    for hazard in check.hazards:
+    for hazard in check.findings:
         by_file[hazard.source].append(hazard)
     files = []
     for file in check.files:
@@ -59,7 +59,7 @@ def check_report(check: Check, variables: Path | None) -> bytes:
                 list(_violations(check, file, variables)),
             )
         )
-    summary, verdict = findings(check)
+    summary, verdict = terminal.notes(check), terminal.conclusion(check)
     return page("check", root=None, check=check, files=files, summary=summary, verdict=verdict)
 
 
@@ -119,7 +119,7 @@ def _violations(
     check: Check, file: FileCheck, variables: Path | None
 ) -> Iterator[tuple[Playback, str]]:
     for each in file.processes:
-        if failure := each.failure:
+        if failure := each.violation:
             story = tell(failure.scenario.processes, failure.transcript, failure.violation)
             yield playback_of(story, on_reference=True), repeating(check, each, variables)
 

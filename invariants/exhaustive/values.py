@@ -5,7 +5,7 @@ the decisions that it meets before someone else has a say.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice, product
 from math import prod
 
@@ -106,48 +106,63 @@ class Values:
         return found
 
     def _ways(self, place: Place, decisions: list[Expression]) -> list[FrozenMap]:
-        groups = [self._distinct(place, *group) for group in self._independent(decisions)]
-        if prod(map(len, groups)) > MOST_WAYS:
+        choices = {name: self._case.choices[name] for name in self.usual}
+        ways, whole = combinations_that_differ(decisions, choices)
+        if not whole:
             self.sampled.add(place)
-        return [
-            FrozenMap({name: value for part in parts for name, value in part.items()})
-            for parts in islice(product(*groups), MOST_WAYS)
-        ]
+        return ways
 
-    def _independent(self, decisions: list[Expression]) -> list[tuple[set[str], list[Expression]]]:
-        """The decisions in groups that share no variable, each with its variables."""
-        groups: list[tuple[set[str], list[Expression]]] = []
-        for decision in decisions:
-            names, members = set(decision.reads & self.usual.keys()), [decision]
-            for group in [each for each in groups if each[0] & names]:
-                groups.remove(group)
-                names, members = names | group[0], group[1] + members
-            groups += [(names, members)] if names else []
-        return groups
 
-    def _distinct(
-        self, place: Place, names: set[str], decisions: list[Expression]
-    ) -> list[dict[str, Value]]:
-        choices = {name: self._case.choices[name] for name in sorted(names)}
-        if prod(map(len, choices.values())) > MOST_TRIES:
-            self.sampled.add(place)
+def combinations_that_differ(
+    decisions: list[Expression],
+    choices: Mapping[str, Sequence[Value]],
+    most: int | None = None,
+    by_content: Container[Expression] = (),
+) -> tuple[list[FrozenMap], bool]:
+    """One choice of values for each way that the decisions can come out, and whether that is all.
+
+    A decision that gives a list counts by its length, unless it is one of `by_content`.
+    """
+    groups, whole, most = [], True, most or MOST_WAYS
+    for names, members in _independent(decisions, choices.keys()):
+        own = {name: choices[name] for name in sorted(names)}
+        whole &= prod(map(len, own.values())) <= MOST_TRIES
         ways: dict[Hashable, dict[str, Value]] = {}
-        for row in islice(product(*choices.values()), MOST_TRIES):
-            way = dict(zip(choices, row, strict=True))
-            ways.setdefault(tuple(_outcome(each, way) for each in decisions), way)
-        return list(ways.values())
+        for row in islice(product(*own.values()), MOST_TRIES):
+            way = dict(zip(own, row, strict=True))
+            ways.setdefault(tuple(_outcome(it, way, it in by_content) for it in members), way)
+        groups.append(ways.values())
+    combined = [
+        FrozenMap({name: value for part in parts for name, value in part.items()})
+        for parts in islice(product(*groups), most)
+    ]
+    return combined, whole and prod(map(len, groups)) <= most
 
 
-def _outcome(decision: Expression, variables: dict[str, Value]) -> Hashable:
-    """A collection decides only how many iterations there are. If the decision also reads what
-    cannot be chosen, such as a loop's item, any value may matter."""
+def _independent(
+    decisions: list[Expression], variables: Set[str]
+) -> list[tuple[set[str], list[Expression]]]:
+    """The decisions in groups that share no variable, each with its variables."""
+    groups: list[tuple[set[str], list[Expression]]] = []
+    for decision in decisions:
+        names, members = set(decision.reads & variables), [decision]
+        for group in [each for each in groups if each[0] & names]:
+            groups.remove(group)
+            names, members = names | group[0], group[1] + members
+        groups += [(names, members)] if names else []
+    return groups
+
+
+def _outcome(decision: Expression, variables: dict[str, Value], by_content: bool) -> Hashable:
+    """If the decision also reads what cannot be chosen, such as a loop's item, any value may
+    matter."""
     if not decision.reads <= variables.keys():
         return repr([variables.get(name) for name in sorted(decision.reads)])
     try:
         value = decision.evaluate(variables, OnlyAClock())
     except ExpressionError:
         return ExpressionError
-    return (list, len(value)) if isinstance(value, FrozenList) else repr(value)
+    return (list, len(value)) if isinstance(value, FrozenList) and not by_content else repr(value)
 
 
 def _is_given_variables(node: el.Node) -> bool:

@@ -32,29 +32,29 @@ def checked(*arguments, code=0):
     return json.loads(done.stdout)
 
 
-def test_the_example_holds_reaches_every_node_and_leaves_no_file(tmp_path):
-    done = unstuck("check", ORDER, cwd=tmp_path, env=os.environ | {"COLUMNS": "80"})
+def test_the_example_is_proved_and_leaves_no_file(tmp_path):
+    done = unstuck("check", ORDER, "--strict", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    table, _, summary = done.stdout.partition("\n\n")
-    assert all(each.name in table for each in INVARIANTS)
-    lines = summary.splitlines()
-    assert lines[-1] == f"The contract holds for {ORDER}."
-    assert "with seed" in lines[0]
-    assert any(line.split()[:2] == ["Nodes", "all"] for line in lines)
-    assert len(lines) <= 12
-    assert "Never taken" in table
-    assert len(table.splitlines()) <= 50
+    expects, *_, conclusion = done.stdout.splitlines()
+    assert expects.split() == ["Expects", "order:", "accepted,", "items,", "reservation"]
+    assert conclusion.startswith("0 errors, 0 warnings. Proved, for up to 1 failure")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_verbose_tests_the_engine_too_and_counts_its_invariants():
+    done = CliRunner().invoke(app, ["check", str(ORDER), "--verbose", "--runs", "3"])
+    assert all(each.name in done.stdout for each in INVARIANTS)
+    assert "Never taken" in done.stdout
 
 
 def test_a_seed_repeats_a_check_exactly():
     def output(seed, hashing):
-        options = "--seed", seed, "--runs", 10, "--json"
+        options = "--seed", seed, "--runs", 2, "--max-states", 100, "--verbose"
         return unstuck(
             "check", ORDER, *options, env=os.environ | {"PYTHONHASHSEED": hashing}
         ).stdout
 
-    assert output(5, "1") == output(5, "2") != output(6, "1").replace('"seed": 6', '"seed": 5')
+    assert output(5, "1") == output(5, "2") != output(6, "1").replace("seed 6", "seed 5")
 
 
 def test_a_folder_gives_callees_and_a_refused_file_stops_nothing(tmp_path):
@@ -62,7 +62,7 @@ def test_a_folder_gives_callees_and_a_refused_file_stops_nothing(tmp_path):
     saved(tmp_path / "a shop" / "top.bpmn", caller)
     saved(tmp_path / "child.bpmn", one_task("child"))
     (tmp_path / "broken.bpmn").write_text("<definitions>\n<process>")
-    result = checked(tmp_path, "--runs", 10, code=2)
+    result = checked(tmp_path, code=2)
     top, broken, child = result["files"]
     assert [each["verdict"] for each in (top, broken, child)] == ["holds", "refused", "holds"]
     assert broken["refusal"]["line"] == 2
@@ -83,14 +83,13 @@ def test_a_folder_that_cannot_be_listed_is_not_passed_over(tmp_path, monkeypatch
     assert (done.exit_code, f"{locked}: cannot be read" in done.output) == (2, True)
 
 
-def test_every_start_event_is_used_and_no_incident_is_no_failure(tmp_path):
+def test_every_start_event_is_used_and_names_stay_text(tmp_path):
     model = ProcessBuilder("p").start().user_task("read").end()
     model.start("by_post", message("letter")).user_task("open").end()
     model.at(None).user_task("orphan", name="[bold]Orphan\x9b2J")
-    done = unstuck("check", saved(tmp_path / "p.bpmn", model), "--runs", 20)
+    done = unstuck("check", saved(tmp_path / "p.bpmn", model))
     assert done.returncode == 0
-    assert "no run found a way to raise one" in done.stdout
-    assert "6 of 7 reached" in done.stdout
+    assert done.stdout.count("dead_node") == 1
     assert r"task 'orphan' ('[bold]Orphan\x9b2J')" in done.stdout
 
 
@@ -99,7 +98,7 @@ def test_given_variables_fix_the_start(tmp_path):
     path = saved(tmp_path / "p.bpmn", model.at("size").otherwise().end("small"))
     variables = tmp_path / "variables.json"
     variables.write_bytes(b'\xef\xbb\xbf{\r\n"total": 500}')
-    (file,) = checked(path, "--variables", variables, "--runs", 20)["files"]
+    (file,) = checked(path, "--variables", variables)["files"]
     assert [each["node"] for each in file["nodes_never_reached"]] == ["small"]
 
 
@@ -141,7 +140,7 @@ def test_a_violation_is_told_with_the_command_that_repeats_it(tmp_path, monkeypa
     """The shipped engine has no fault to find, so this one runs in-process with a wrong one."""
     monkeypatch.setattr("unstuck.adapters.reference.ReferenceAdapter", ForgetsItsFlag)
     saved(tmp_path / "my shop.bpmn", one_task(name="Charge [red]card"))
-    first = CliRunner().invoke(app, ["check", str(tmp_path)])
+    first = CliRunner().invoke(app, ["check", str(tmp_path), "--runs", "100"])
     assert first.exit_code == 1
     assert '2. The work at "Charge [red]card" ' in first.stdout
     assert "3. The engine crashes and restarts." in first.stdout
@@ -160,12 +159,5 @@ def test_public_models_check_clean():
         "camunda-community-hub--camunda-8-benchmark/typical_process.bpmn",
         "camunda-community-hub--camunda-external-task-client-python3/bpmn_error_example.bpmn",
     )
-    result = checked(*(CORPUS / name for name in names), "--seed", 1, "--runs", 30)
+    result = checked(*(CORPUS / name for name in names))
     assert [file["nodes_never_reached"] for file in result["files"]] == [[], [], []]
-
-
-def test_a_slow_model_is_cut_off_unless_the_runs_are_given(tmp_path, monkeypatch):
-    monkeypatch.setattr("unstuck.analysis.check._MOST_SECONDS", 0)
-    arguments = ["check", str(saved(tmp_path / "p.bpmn", one_task())), "--seed", "1"]
-    assert "out of time" in CliRunner().invoke(app, arguments).stdout
-    assert "3 runs" in CliRunner().invoke(app, [*arguments, "--runs", "3"]).stdout

@@ -1,7 +1,6 @@
 """Past a stated limit, `check` refuses or stops, under a cap on memory and on processor time."""
 
 import json
-import re
 import resource
 
 import pytest
@@ -54,30 +53,25 @@ DOUBLING = '<zeebe:ioMapping><zeebe:output source="=[x, x]" target="x"/></zeebe:
 
 
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("body", "code", "words"),
     [
-        (iterated(1000), "too much work to play"),
-        (LOOP + '<task id="a"/>', "goes round for ever"),
-        (LOOP + extended("task", DOUBLING), "too much work to play"),
-        (mapping("for i in 1..1500, j in 1..1500 return i"), "too much work to play"),
+        (iterated(1000), 0, "it reached --max-seconds"),
+        (LOOP + '<task id="a"/>', 1, "goes round for ever"),
+        (LOOP + extended("task", DOUBLING), 1, "goes round for ever"),
+        (mapping("for i in 1..1500, j in 1..1500 return i"), 0, "not proved"),
     ],
     ids=["iterations", "loop", "doubling", "expression"],
 )
-def test_a_model_that_is_too_much_to_play_is_stopped(tmp_path, body, words):
-    done = checked(tmp_path, "--runs", 4, model=body)
-    assert (done.returncode, done.stderr) == (0, "")
+def test_a_model_that_is_too_much_to_search_is_stopped(tmp_path, body, code, words):
+    done = checked(tmp_path, "--max-seconds", 1, model=body)
+    assert (done.returncode, done.stderr) == (code, "")
     assert words in " ".join(done.stdout.split())
 
 
 def test_ten_thousand_items_are_checked_within_the_cap(tmp_path):
     (tmp_path / "v.json").write_text(json.dumps({"items": [{"id": n} for n in range(10_000)]}))
     model = ROOT / "examples/order.bpmn"
-    options = "--variables", "v.json", "--seed", 1, "--runs", 1
+    options = "--variables", "v.json", "--max-seconds", 1
     done = unstuck("check", model, *options, cwd=tmp_path, preexec_fn=capped)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Cut short" not in done.stdout
-
-
-def test_a_search_that_ends_long_before_its_runs_says_so(tmp_path):
-    done = checked(tmp_path, "--runs", 100, model=iterated(1000))
-    assert re.search("Cut short +p: [0-9]+ of 100 runs, since it is too much work", done.stdout)
+    assert "the rest sampled" in done.stdout

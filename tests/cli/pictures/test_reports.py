@@ -49,9 +49,9 @@ def test_check_marks_hazards_and_unreached_nodes(run, model, report, visit):
 
 def test_check_opens_a_violation_at_its_step(run, model, report, visit, monkeypatch):
     monkeypatch.setattr(reference, "ReferenceAdapter", lambda: Forkable(WRONG[FAULT].engine()))
-    run("check", model(begin().task("a").end()), "--exhaustive", "--html", report, exits=1)
+    run("check", model(begin().task("a").end()), "--runs", 100, "--html", report, exits=1)
     page = visit(report)
-    assert "The contract is violated" in page.locator("h1").inner_text()
+    assert "The engine broke the contract" in page.locator("h1").inner_text()
     assert "The operator retries" in page.locator("[aria-current=step]").inner_text()
 
 

@@ -68,6 +68,6 @@ def test_one_that_names_no_version_is_refused(call, problem):
 
 def test_a_check_runs_the_callee_that_it_has(tmp_path):
     (tmp_path / "p.bpmn").write_text(document(BY_NUMBER), encoding="utf-8")
-    result = check([tmp_path], ReferenceAdapter, seed=1, runs=3)
+    result = check([tmp_path], ReferenceAdapter)
     assert result.verdict == "holds"
-    assert ("child", "child_work") in result.total.reached
+    assert ("child", "child_work") in result.processes[0].examination.entered

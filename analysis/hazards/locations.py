@@ -8,12 +8,12 @@ from unstuck.models.elements import BoundaryEvent, Node, StartEvent, SubProcess
 from unstuck.models.process import Process
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     """A node, and the call through which its process was started, if any."""
 
     process: Process
     node: Node
-    call: "Spot | None" = None
+    call: "Location | None" = None
 
     @property
     def place(self) -> Place:
@@ -25,7 +25,7 @@ class Spot(NamedTuple):
         return getattr(self.node, "mode", None) in ("job", "in_process")
 
     @property
-    def blamed(self) -> "Spot":
+    def blamed(self) -> "Location":
         """Where a failure here becomes an incident (CALL-1)."""
         return self.call.blamed if self.call else self
 
@@ -42,29 +42,24 @@ class Spot(NamedTuple):
             yield from self.call.listeners()
 
 
-def spots(case: Case) -> Iterator[Spot]:
+def locations(case: Case) -> Iterator[Location]:
     """Each node of the top process, and of each callee once for each call that starts it.
 
     A call back into the top process adds nothing: its nodes are all there already.
     """
     top = case.by_id[case.process]
-    found = [Spot(top, node) for node in top.nodes]
+    found = [Location(top, node) for node in top.nodes]
     followed: set[tuple[Place, Place]] = set()
-    for spot in found:
-        yield spot
-        if (route := (spot.blamed.place, spot.place)) not in followed:
+    for location in found:
+        yield location
+        if (route := (location.blamed.place, location.place)) not in followed:
             followed.add(route)
-            for callee in case.callees(spot.node):
-                found += [Spot(callee, node, spot) for node in _called(callee) if callee is not top]
-
-
-def predecessors(process: Process) -> dict[str, list[str]]:
-    """Where a token can come from to each node: by a flow, a boundary or a link."""
-    found: dict[str, list[str]] = {node.id: [] for node in process.nodes}
-    for node, successors in process.successors.items():
-        for successor in successors:
-            found[successor].append(node)
-    return found
+            for callee in case.callees(location.node):
+                found += [
+                    Location(callee, node, location)
+                    for node in _called(callee)
+                    if callee is not top
+                ]
 
 
 def _called(process: Process) -> list[Node]:

@@ -1,0 +1,110 @@
+"""Each reduction leaves the findings as they are, as a search without it can tell."""
+
+import os
+from collections import Counter
+from random import Random
+
+import pytest
+from attrs import fields_dict
+
+from support.careless_models import careless_model
+from support.small_models import SMALL
+from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.analysis.check import case_of
+from unstuck.analysis.examination import examine
+from unstuck.analysis.proof.independence import Independence
+from unstuck.analysis.proof.search import Limits, Reductions
+from unstuck.analysis.proof.view import View
+from unstuck.analysis.rules import Rule
+from unstuck.models.elements import Task
+
+DEEP = os.environ.get("UNSTUCK_PROFILE") == "deep"
+SEEDS = range(1000 if DEEP else 40)
+LIMITS = Limits(states=4000 if DEEP else 500, seconds=600)
+
+# A shared clock tries two moments, so what it reaches is a part of what own clocks do.
+EXACT = [name for name in fields_dict(Reductions) if name != "own_clocks"]
+WITHOUT = {name: Reductions(**{name: False}) for name in EXACT}
+WITHOUT["any"] = Reductions(**dict.fromkeys(EXACT, False))
+
+
+def some_rules(case, rng):
+    tasks = [node.id for node in case.nodes.values() if isinstance(node, Task)]
+    kinds = rng.sample(("at_most_once", "only_after", "followed_by", "never_both"), 2)
+    pairs = [rng.sample(tasks, 2) for _ in kinds] if len(tasks) > 1 else []
+    pairs = [
+        tasks[1::-1] if kind == "only_after" else it for kind, it in zip(kinds, pairs, strict=False)
+    ]
+    return [
+        Rule(kind, step, () if kind == "at_most_once" else (other,), line)
+        for line, (kind, (step, other)) in enumerate(zip(kinds, pairs, strict=False))
+    ]
+
+
+def generated(seed):
+    rng = Random(seed)
+    case, _ = case_of(careless_model(rng))
+    return case, some_rules(case, rng)
+
+
+def outcome(case, rules, reductions):
+    """None if the search was cut off. A loop may be named by any of its nodes."""
+    result = examine(ReferenceAdapter(), case, rules, LIMITS, reductions=reductions)
+    if result.coverage.cut_off_by:
+        return None
+    findings = {
+        (each.rule, each.rule_line, "go round" in each.message or each.node)
+        for each in result.findings
+    }
+    assert not any("refused" in str(each.story) for each in result.findings)
+    handlers = {at for at, node in case.nodes.items() if getattr(node, "for_compensation", False)}
+    return findings, result.entered - handlers
+
+
+def differences(models, names=tuple(WITHOUT), compared=None):
+    for label, (case, rules) in models:
+        reduced = outcome(case, rules, Reductions())
+        for name in names if reduced else ():
+            if unreduced := outcome(case, rules, WITHOUT[name]):
+                if compared is not None:
+                    compared.update([name, *(rule for rule, *_ in unreduced[0])])
+                if unreduced != reduced:
+                    yield label, name, unreduced[0] ^ reduced[0], unreduced[1] ^ reduced[1]
+
+
+def test_on_generated_models():
+    compared = Counter()
+    assert not list(differences(((it, generated(it)) for it in SEEDS), compared=compared))
+    assert all(compared[name] > len(SEEDS) / 5 for name in WITHOUT), compared
+    wanted = "deadlock", "runs_twice", "only_after", "never_both", "broken_by_operator"
+    assert all(compared[rule] for rule in wanted), compared
+
+
+def test_on_models_with_every_element():
+    models = ((name, (case, some_rules(case, Random(0)))) for name, (case, _) in SMALL.items())
+    assert not list(differences(models, WITHOUT if DEEP else ["any"]))
+
+
+def test_own_clocks_miss_no_error_that_a_shared_clock_finds():
+    compared = 0
+    for case, rules in map(generated, SEEDS):
+        own = outcome(case, rules, Reductions())
+        if own and (shared := outcome(case, rules, Reductions(own_clocks=False))):
+            compared += 1
+            errors = ("deadlock", "at_most_once", "only_after", "followed_by", "never_both")
+            assert {each for each in shared[0] if each[0] in errors} <= own[0]
+            assert shared[1] <= own[1]
+    assert compared > len(SEEDS) / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "attribute", "wrong"),
+    [
+        ("partial_order", Independence, "holds", lambda self, state, execution: True),
+        ("view", View, "_live", lambda self, state: frozenset()),
+    ],
+    ids=["everything is independent", "no variable is live"],
+)
+def test_a_reduction_that_is_wrong_is_caught(monkeypatch, name, target, attribute, wrong):
+    monkeypatch.setattr(target, attribute, wrong)
+    assert next(differences(((it, generated(it)) for it in range(300)), [name]), None)
