@@ -44,7 +44,7 @@ class Catalog:
         # The time of the step under way, and the wait that its failed handler has asked for.
         self.now = 0.0
         self.asked_wait: float | None = None
-        self._store = store
+        self.store = store
         self._processes: dict[tuple[str, int], Process] = {}
         self.use(policies)
 
@@ -89,13 +89,13 @@ class Catalog:
         return RetryPolicy(policy.retries, tuple(map(within_hours, waits)))
 
     def latest_version(self, process: str) -> int | None:
-        row = self._store.get(LatestRow, storable(process))
+        row = self.store.get(LatestRow, storable(process))
         return row.version if row else None
 
     def process(self, process: str, version: int) -> Process:
         if (known := self._processes.get((process, version))) is not None:
             return known
-        row = self._store.get(DeploymentRow, process, version)
+        row = self.store.get(DeploymentRow, process, version)
         try:
             model = _decoded(row.model if row else b"")
         except (ValueError, TypeError):

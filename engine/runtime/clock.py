@@ -1,13 +1,15 @@
 """The engine's time, in seconds since the epoch."""
 
 import time
+from collections.abc import Callable
 from typing import Protocol
 
 from unstuck.engine.stores.base import Store
 
 
 class Clock(Protocol):
-    def now(self) -> float: ...
+    @property
+    def now(self) -> Callable[[], float]: ...
 
     def sleep(self, seconds: float) -> None: ...
 
@@ -17,8 +19,9 @@ class SystemClock:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.now = self._servers_time if store.is_remote else time.time
 
-    def now(self) -> float:
+    def _servers_time(self) -> float:
         return time.time() + self._store.clock_offset
 
     def sleep(self, seconds: float) -> None:

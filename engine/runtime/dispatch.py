@@ -4,14 +4,12 @@ Quick work is locked ahead of its turn, so that many instances share a commit. T
 where a crash would leave the work another attempt, and never for a type that has limits.
 """
 
-import logging
 import math
 from collections import deque
 from collections.abc import Collection
 from functools import partial
 from time import monotonic
 
-from unstuck.engine import core
 from unstuck.engine.core import RefusedError, Step
 from unstuck.engine.runtime import outcomes, recovery, upkeep
 from unstuck.engine.runtime.assignments import Assignment, OnLapse, lapse_policy
@@ -32,8 +30,6 @@ _REVIEW = 1.0
 _FAIR = 1.0
 # Work that is held back by what this worker already has may stand before work that is not.
 _LOOK_PAST = 4
-
-log = logging.getLogger("unstuck")
 
 
 class Dispatcher:
@@ -74,7 +70,7 @@ class Dispatcher:
                 shares[each.job.handler] = share if share < 1 and each.may_share else 1
         try:
             plan = partial(self._plan, done, threads, is_resident, began)
-            turn = unit_of_work.write(plan, self._renew_alone)
+            turn = unit_of_work.write(plan, self._renew_alone, is_lazy=True)
         except StoreError:
             for each in done:
                 each.may_be_stored = True
@@ -259,10 +255,9 @@ class Turn:
             if throttles is not None and not throttles.room(handler):
                 return
         try:
-            transaction.apply(opened, core.Lock(job.id))
+            transaction.lock_job(opened, job.id, step, (dispatcher.lease.worker, on_lapse))
         except (RefusedError, DamagedError):
             return
-        opened.locks[job.id] = dispatcher.lease.worker, on_lapse
         assignment = Assignment(opened.row, state, job, rules, transaction.now)
         if is_alone:
             share, assignment.may_share, assignment.is_suspect = 1, False, is_suspect

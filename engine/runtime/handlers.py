@@ -8,7 +8,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from attrs import define, field
+import msgspec
 
 from unstuck.engine.runtime.names import MAX_MESSAGE, MAX_NAME, MAX_TRACEBACK, storable
 from unstuck.engine.runtime.policies import Duration, PolicyError, seconds
@@ -61,8 +61,7 @@ class DoNotRetry(Exception):
     """A technical failure that trying again would not cure. It is an incident at once."""
 
 
-@define
-class Job:
+class Job(msgspec.Struct):
     """One execution of a piece of work. `key` is the instance key, and `attempt` counts from 1.
 
     `cancelled` turns true once no outcome is wanted: it was withdrawn, timed out or lost its lock.
@@ -74,10 +73,17 @@ class Job:
     node: str
     handler: str
     attempt: int
-    _seen: FrozenMap = field(repr=False)
-    _place: str = field(repr=False)
-    cancelled: bool = field(default=False, init=False, repr=False)
-    _variables: LazyVariables | None = field(default=None, init=False, repr=False)
+    _seen: FrozenMap
+    _place: str
+    cancelled: bool = False
+    _variables: dict[str, Any] | None = None
+
+    def __repr__(self) -> str:
+        return f"Job({', '.join(f'{name}={value!r}' for name, value in self.__rich_repr__())})"
+
+    def __rich_repr__(self) -> Iterator[tuple[str, Any]]:
+        """No variable is shown, since a job may be logged."""
+        return ((name, getattr(self, name)) for name in self.__struct_fields__[:6])
 
     @property
     def variables(self) -> dict[str, Any]:

@@ -22,6 +22,8 @@ from unstuck.spec.incident import FACTS
 Event: TypeAlias = tuple[Any, ...]
 # The first event of an instance that is older than its store's format.
 UPGRADED = "upgraded"
+# In memory several commits may share a list. This event has the time of those after it.
+LATER = "later"
 
 pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(tuple[float, list[tuple[Any, ...]]]).decode
@@ -86,7 +88,10 @@ def unpacked(stored: Iterable[bytes]) -> Iterator[tuple[float, Event]]:
         except (ValueError, TypeError):
             raise DamagedError("a part of its history cannot be read") from None
         for event in events:
-            yield at, event
+            if event[0] == LATER:
+                at = event[1]
+            else:
+                yield at, event
 
 
 @define

@@ -59,7 +59,7 @@ def _fail(
     finally:
         catalog.asked_wait = None
     told = job.attempt, job.node, job.instance, assignment.origin.error_type
-    _log(transaction, logging.WARNING, job.instance, "try %d of %r in %s failed: %s", *told)
+    transaction.log(logging.WARNING, job.instance, "try %d of %r in %s failed: %s", *told)
     return step
 
 
@@ -77,8 +77,4 @@ def _came_late(transaction: Transaction, opened: Opened, assignment: Assignment)
         notices.add(transaction, "late_result", job.instance, f"{job.node} {what}")
     else:
         level, what = logging.INFO, "ended after it was withdrawn"
-    _log(transaction, level, job.instance, "%r in %s %s", job.node, job.instance, what)
-
-
-def _log(transaction: Transaction, level: int, instance: str, *message: object) -> None:
-    transaction.log_records.append((level, message, instance))
+    transaction.log(level, job.instance, "%r in %s %s", job.node, job.instance, what)

@@ -5,22 +5,28 @@ changed. If it does not commit, the store forgets those states. An instance that
 whose step breaks off, is set aside alone, and the others in the transaction go on.
 """
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError, State, Step
+from unstuck.engine.log import log_failures
 from unstuck.engine.runtime import history, outbox
 from unstuck.engine.runtime.catalog import Catalog, MissingFunctionError
 from unstuck.engine.runtime.indexing import IndexChanges, correlation_of, instance_row
 from unstuck.engine.runtime.names import NotFoundError, new_id, storable
 from unstuck.engine.runtime.records import Fact
-from unstuck.engine.stores.base import Store, equal
+from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.errors import DamagedError, StoreError, UnavailableError
 from unstuck.engine.stores.rows import InstanceRow, SubscriptionRow, WaitRow, WorkRow
 from unstuck.models.commands import Start
 from unstuck.models.records import ANONYMOUS, TOP, Origin
 
 _TICK = core.Tick()
+
+log = logging.getLogger("unstuck")
 
 
 class Opened:
@@ -29,10 +35,11 @@ class Opened:
     Steps with nothing to tell are not kept: in a large commit they would keep the collector busy.
     """
 
-    __slots__ = ("history", "last_id", "locks", "row", "state", "steps")
+    __slots__ = ("changed_at", "history", "last_id", "locks", "opened_at", "row", "state", "steps")
 
-    def __init__(self, row: InstanceRow, state: State) -> None:
+    def __init__(self, row: InstanceRow, state: State, now: float) -> None:
         self.row, self.state = row, state
+        self.opened_at = self.changed_at = now
         self.last_id = state.summaries.rows[TOP].last_id if row.revision else 0
         self.history: list[history.Event] = []
         self.steps: list[Step] = []
@@ -40,19 +47,30 @@ class Opened:
 
 
 class Transaction:
+    """`unwritten` has the instances that earlier transactions left for this one to write."""
+
     def __init__(
-        self, store: Store, catalog: Catalog, now: float, writes: bool, is_heard: bool
+        self,
+        catalog: Catalog,
+        writes: bool,
+        is_heard: bool,
+        unwritten: dict[str, Opened],
     ) -> None:
         self.is_heard = is_heard  # whether anyone wants its facts
-        self.store, self.catalog, self.now, self._writes = store, catalog, now, writes
+        self.store, self.catalog, self.now, self._writes = (
+            catalog.store,
+            catalog,
+            catalog.now,
+            writes,
+        )
         self.opened: dict[str, Opened] = {}
         self.damaged: dict[str, str] = {}
         # For after the commit: each instance's row before and after, with its steps; other facts.
         self.written: list[tuple[InstanceRow, InstanceRow, list[Step]]] = []
         self.facts: list[Fact] = []
-        self.log_records: list[tuple[int, tuple[object, ...], str]] = []  # with their instances
+        self.to_log: list[tuple[str, Callable[[], object]]] = []  # each with its instance
         self._rows: dict[str, InstanceRow] = {}
-        self._unwritten: dict[str, Opened] = {}
+        self._unwritten = unwritten
 
     @property
     def has_unwritten(self) -> bool:
@@ -60,7 +78,7 @@ class Transaction:
 
     def lock(self, instances: Iterable[str]) -> None:
         """All at once and in order, so that two transactions never wait for each other."""
-        if wanted := set(instances).difference(self._rows, self.opened):
+        if self.store.undoes and (wanted := set(instances).difference(self._rows, self.opened)):
             self.hold(self.store.lock(InstanceRow, wanted))
 
     def hold(self, rows: Iterable[InstanceRow]) -> None:
@@ -70,6 +88,10 @@ class Transaction:
 
     def open(self, instance: str) -> Opened:
         if (opened := self.opened.get(instance)) is not None:
+            return opened
+        if (opened := self._unwritten.get(instance)) is not None:
+            self.opened[instance], opened.changed_at = opened, self.now
+            opened.history += [(history.LATER, self.now)]
             return opened
         row = self._rows.get(instance) or self.store.get(InstanceRow, instance, lock=self._writes)
         if row is None:
@@ -97,7 +119,7 @@ class Transaction:
             row = row._replace(start_key=correlation_of(start_key))
         if key is not None:
             self.store.insert(row)  # now, so that one of two racing starts meets the other
-        opened = self.opened[row.id] = Opened(row, step.state)
+        opened = self.opened[row.id] = Opened(row, step.state, self.now)
         self._keep(opened, step)
         return opened
 
@@ -122,6 +144,18 @@ class Transaction:
         self._keep(opened, step)
         return step
 
+    def lock_job(
+        self, opened: Opened, job: int, step: Step | None, holder: tuple[str, str]
+    ) -> None:
+        """As a part of the `step` that offered it, if that is in this transaction."""
+        if step is None:
+            self.apply(opened, core.Lock(job))
+        else:
+            core.lock(step, job)
+            opened.state.summaries.changed[TOP] = None
+            self._unwritten[opened.row.id] = opened
+        opened.locks[job] = holder
+
     def apply_noted(
         self,
         opened: Opened,
@@ -143,26 +177,45 @@ class Transaction:
         """Write its row, and those of its changed records, although it took no step."""
         self._unwritten[opened.row.id] = opened
 
+    def flush_lazily(self) -> None:
+        """In memory, rows serve only queries, and every transaction flushes before its first.
+
+        So an instance's rows may wait while its one token goes from job to job. Anything else that
+        is new would have a row that says since when it has waited.
+        """
+        for opened in self.opened.values():
+            state, newest = opened.state, reversed(opened.state.executions.rows)
+            is_running = len(state.jobs.rows) == 1 and next(newest) in opened.locks
+            if not is_running or next(newest) > opened.last_id or opened.steps:
+                return self.flush()
+            if state.subscriptions.changed or state.jobs.rows[min(state.jobs.rows)].work is None:
+                return self.flush()
+        return None
+
     def flush(self) -> None:
         """Write what has changed so far, so that this transaction's own queries see it."""
         if not self._unwritten:
             return
         store, now, changes = self.store, self.now, IndexChanges(self.catalog, self.now)
         ended = []  # Each may have held back a message that would start another.
-        unwritten, self._unwritten = self._unwritten, {}
-        for opened in unwritten.values():
+        unwritten = list(self._unwritten.values())
+        self._unwritten.clear()
+        for opened in unwritten:
+            changes.now = opened.changed_at
             before, state, steps = opened.row, opened.state, opened.steps
             try:
-                after = instance_row(before, state, now)
+                after = instance_row(before, state, changes.now)
                 changes.add(after, state, opened.locks, opened.last_id)
-                events = history.pack((now, opened.history)) if opened.history else None
+                events = (
+                    history.pack((opened.opened_at, opened.history)) if opened.history else None
+                )
                 after = store.stage(before, after, state, events)
             except Exception as error:
                 if store.undoes and not _is_the_instances_fault(error):
                     raise
                 # Its index rows may be among the others' already, so none of this can be kept.
                 raise UnwritableError(before, _broke_off(error)) from error
-            opened.row, opened.history = after, []
+            opened.row, opened.history, opened.opened_at = after, [], now
             opened.last_id = state.summaries.rows[TOP].last_id
             if before.start_key != after.start_key:
                 ended.append(before)
@@ -177,6 +230,10 @@ class Transaction:
         if changes.subscriptions or ended:
             outbox.wake_for(store, changes.subscriptions, ended, now)
 
+    def log(self, level: int, instance: str, *message: Any) -> None:
+        """Once this has committed."""
+        self.to_log += [(instance, partial(log.log, level, *message, extra={"instance": instance}))]
+
     def make_room(self) -> None:
         """Between the instances of a long list, when none is in hand: let go of their states."""
         if self.store.is_full:
@@ -188,7 +245,9 @@ class Transaction:
     def _keep(self, opened: Opened, step: Step) -> None:
         self._unwritten[opened.row.id] = opened
         history.record(opened.history, step)
-        if step.facts or step.sent or step.fault or self.is_heard:
+        if step.facts or step.fault:
+            self.to_log += [(opened.row.id, partial(log_failures, log, step, f"{opened.row.id}-"))]
+        if step.sent or self.is_heard:
             opened.steps.append(step)
 
     def _load(self, row: InstanceRow) -> Opened:
@@ -196,7 +255,7 @@ class Transaction:
             state = self.store.load(row, self.catalog)
         except DamagedError as error:
             raise self.set_aside(row, str(error)) from None
-        opened = self.opened[row.id] = Opened(row, state)
+        opened = self.opened[row.id] = Opened(row, state, self.now)
         return opened
 
     def set_aside(self, row: InstanceRow, damage: str) -> DamagedError:
@@ -206,6 +265,8 @@ class Transaction:
         self._unwritten.pop(row.id, None)
         if self._writes and row.damage is None and row.revision:
             self.damaged[row.id] = damage
+            self.to_log = [each for each in self.to_log if each[0] != row.id]
+            self.log(logging.ERROR, row.id, "instance %s is set aside: %s", row.id, damage)
             self._rows[row.id] = row = row._replace(damage=storable(damage), due=None)
             self.store.put(InstanceRow, [row])
             for kind in (WorkRow, WaitRow, SubscriptionRow):

@@ -1,6 +1,5 @@
 """Step, commit, then act: a store, and the turns that this process's threads take at it."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -8,14 +7,12 @@ from functools import partial
 from typing import TypeVar
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.core.step import instant
-from unstuck.engine.log import log_failures
 from unstuck.engine.runtime import forks
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.clock import Clock
 from unstuck.engine.runtime.facts import Subscriber, facts_of
 from unstuck.engine.runtime.lease import extend_leases
-from unstuck.engine.runtime.transaction import Transaction, UnwritableError
+from unstuck.engine.runtime.transaction import Opened, Transaction, UnwritableError
 from unstuck.engine.stores import despite_conflicts
 from unstuck.engine.stores.base import Store
 from unstuck.engine.stores.errors import ConflictError, DamagedError, StoreError, UnavailableError
@@ -29,7 +26,6 @@ _FORK_PATIENCE = 10
 _IN_A_STEP = "cannot be used from within a step"
 
 T = TypeVar("T")
-log = logging.getLogger("unstuck")
 
 
 class UnitOfWork:
@@ -40,18 +36,25 @@ class UnitOfWork:
         self._patience = patience
         self._turn = threading.RLock()
         self._refusal: str | None = None  # why no transaction can begin
+        self._unwritten: dict[str, Opened] = {}
         forks.register(self)
 
     def read(self, question: Callable[[Transaction], T]) -> T:
         return despite_conflicts(self._patience, partial(self.attempt, question, False))
 
     def write(
-        self, change: Callable[[Transaction], T], meanwhile: Callable[[], None] | None = None
+        self,
+        change: Callable[[Transaction], T],
+        meanwhile: Callable[[], None] | None = None,
+        is_lazy: bool = False,
     ) -> T:
-        """After a conflict `change` is called again, so it acts on nothing but the store."""
+        """After a conflict `change` is called again, so it acts on nothing but the store.
+
+        A lazy one flushes before each of its queries, so the last need not have.
+        """
         try:
             try:
-                return self.attempt(change, True)
+                return self.attempt(change, True, is_lazy)
             except ConflictError:
                 pass
             return despite_conflicts(self._patience, partial(self.attempt, change, True), meanwhile)
@@ -79,7 +82,7 @@ class UnitOfWork:
                 self._refusal = "is closed"
                 self.store.close()
 
-    def attempt(self, action: Callable[[Transaction], T], writes: bool) -> T:
+    def attempt(self, action: Callable[[Transaction], T], writes: bool, is_lazy: bool = False) -> T:
         with self._turn:
             if self._refusal is not None:
                 raise StoreError(f"the engine {self._refusal}")
@@ -87,30 +90,41 @@ class UnitOfWork:
             is_heard, is_long = bool(self.subscribers or self.on_commit), False
             self._refusal = _IN_A_STEP
             try:
-                if store.begin(writes):
+                if store.undoes and store.begin(writes):
                     catalog.forget()
-                catalog.now = now = instant(self.clock.now())
-                transaction = Transaction(store, catalog, now, writes, is_heard)
+                catalog.now = now = round(self.clock.now() * 1e6) / 1e6  # as `instant`, but quicker
+                transaction = Transaction(catalog, writes, is_heard, self._unwritten)
+                if self._unwritten and not is_lazy:
+                    transaction.flush()
                 try:
                     result = action(transaction)
                 except (RefusedError, DamagedError) as error:
                     refusal = error  # what fell due, or was set aside, is still kept
-                transaction.flush()
-                if writes and store.has_one_writer and self.clock.now() - now > _LONG:
-                    is_long = True
-                    extend_leases(store, now, self.clock.now())
-                store.commit()
-            except BaseException as error:
-                store.roll_back()
-                if transaction is not None and not store.undoes:
+                if store.undoes:
                     transaction.flush()
-                if isinstance(error, MemoryError) and store.undoes:
-                    raise UnavailableError("memory ran out. Nothing was changed.") from None
+                    if writes and store.has_one_writer and self.clock.now() - now > _LONG:
+                        is_long = True
+                        extend_leases(store, now, self.clock.now())
+                    store.commit()
+                elif is_lazy:
+                    transaction.flush_lazily()
+                else:
+                    transaction.flush()
+            except BaseException as error:
+                if store.undoes:
+                    store.roll_back()
+                    self._unwritten.clear()
+                    if isinstance(error, MemoryError):
+                        raise UnavailableError("memory ran out. Nothing was changed.") from None
+                elif transaction is not None:
+                    transaction.flush()
                 raise
             finally:
                 if self._refusal is _IN_A_STEP:
                     self._refusal = None
-            if transaction.written or transaction.damaged or transaction.log_records:
+            for _, write_to_log in transaction.to_log:
+                write_to_log()
+            if is_heard:
                 self._announce(transaction)
         if is_long:
             time.sleep(_PAUSE)
@@ -135,16 +149,9 @@ class UnitOfWork:
             self._turn.release()
 
     def _announce(self, transaction: Transaction) -> None:
-        for instance, damage in transaction.damaged.items():
-            log.error("instance %s is set aside: %s", instance, damage)
-        for level, message, instance in transaction.log_records:
-            log.log(level, *message, extra={"instance": instance})
-        for _, row, steps in transaction.written:
-            for step in steps:
-                log_failures(log, step, f"{row.id}-")
-        if transaction.is_heard and self.subscribers:
+        if transaction.written:
             facts = list(facts_of(transaction))
             for subscriber in tuple(self.subscribers):
                 subscriber.offer(facts)
-        if self.on_commit is not None:
-            self.on_commit(transaction)
+            if self.on_commit is not None:
+                self.on_commit(transaction)

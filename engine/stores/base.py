@@ -41,7 +41,8 @@ class Store(ABC):
     is_full = False
     # The job types that are paused, as of this transaction's first read.
     paused: Collection[str] = ()
-    # How many seconds its server's clock is ahead of this machine's.
+    # Whether it has a server, and how many seconds that one's clock is ahead of this machine's.
+    is_remote = False
     clock_offset = 0.0
 
     @abstractmethod

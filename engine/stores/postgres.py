@@ -48,6 +48,7 @@ class PostgresStore(SqlStore):
     LOCK_OR_SKIP = "FOR UPDATE SKIP LOCKED"
     IN_LIST = "= ANY (?::text[])"
     POSITION = "strpos"
+    is_remote = True
 
     def __init__(self, address: str, session: Session | None = None) -> None:
         super().__init__()
