@@ -2,11 +2,14 @@
 
 A key is a table's name and a record's id, such as `incidents/7`. A value of any size is a record of
 its own, under `values/` and its digest, so that scopes, snapshots and jobs share one copy of it.
+A frame with many variables is such a value too, and holds only what differs from an earlier frame.
 """
 
 import hashlib
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from itertools import compress
+from operator import is_not
 from typing import Any, cast
 
 import msgspec
@@ -23,6 +26,8 @@ from unstuck.spec.execution import Phase
 FORMAT = 1
 _SHORT_TEXT = 200
 _FEW_REPORTS = 5
+_FEW_VARIABLES = 32
+_RECENT_FRAMES = 8
 _SCALARS = frozenset({type(None), bool, int, float})
 _VALUES = "values"
 # The first release stored a phase by its verb.
@@ -42,6 +47,7 @@ class Checkpoint:
         self._digests: dict[int, tuple[Value | Report, str]] = {}
         self._values: dict[str, Value] = {}
         self._written: dict[str, bytes | None] = {}
+        self._frames: list[tuple[FrozenMap, list[str], str]] = []  # recent large ones, newest first
         self._last_id = 0  # no record with a higher id has been stored
 
     def changes(self, state: State) -> dict[str, bytes | None]:
@@ -120,6 +126,40 @@ class Checkpoint:
         self._remember(value, digest)
         return [digest]
 
+    def _refer_to_frame(self, variables: FrozenMap) -> str:
+        """A write keeps a frame's names in their order, and shares the values that it leaves."""
+        names = changed = list(variables)
+        earlier = None
+        for frame, its_names, digest in self._frames:
+            if frame is variables:
+                return digest
+            if earlier is None and names[: len(frame)] == its_names:
+                differs = map(is_not, frame.values(), variables.values())
+                earlier, changed = digest, [*compress(names, differs), *names[len(frame) :]]
+        changes = {name: self._refer(variables[name]) for name in changed}
+        (digest,) = self._refer(freeze([earlier, changes]))
+        self._remember_frame(variables, names, digest)
+        return str(digest)
+
+    def _follow_frame(self, data: dict[str, Any] | str) -> FrozenMap:
+        if isinstance(data, dict):
+            return FrozenMap({name: self._follow(value) for name, value in data.items()})
+        known = {digest: frame for frame, _, digest in self._frames}
+        newest_first, digest = [], data
+        while digest is not None and digest not in known:
+            digest, changes = cast(tuple[Any, Any], self._values[digest])
+            newest_first.append(changes)
+        if not newest_first:
+            return known[data]
+        variables = dict(known.get(digest, ()))
+        for changes in reversed(newest_first):
+            variables |= self._follow_frame(changes)
+        self._remember_frame(frame := FrozenMap(variables), list(variables), data)
+        return frame
+
+    def _remember_frame(self, variables: FrozenMap, names: list[str], digest: str) -> None:
+        self._frames = [(variables, names, digest), *self._frames[: _RECENT_FRAMES - 1]]
+
     def _refer_to_reports(self, reports: tuple[Report, ...]) -> Any:
         """A few as they are. More make a chain of values, so that each is written only once."""
         if len(reports) <= _FEW_REPORTS:
@@ -144,7 +184,7 @@ class Checkpoint:
         return tuple(reversed(newest_first))
 
     def _follow(self, data: Any) -> Value:
-        return self._values[data[0]] if isinstance(data, list) else data
+        return self._values[data[0]] if isinstance(data, (list, tuple)) else data
 
     def _remember(self, value: Value, digest: str) -> None:
         self._digests[id(value)] = value, digest
@@ -169,7 +209,9 @@ def _refer(value: Value) -> Any:
     return _current.get()._refer(value)
 
 
-def _refer_to_each(variables: FrozenMap) -> dict[str, Any]:
+def _refer_to_each(variables: FrozenMap) -> dict[str, Any] | str:
+    if len(variables) > _FEW_VARIABLES:
+        return _current.get()._refer_to_frame(variables)
     refer = _current.get()._refer
     return {name: it if type(it) in _SCALARS else refer(it) for name, it in variables.items()}
 
@@ -184,9 +226,7 @@ def _are_reports(kind: object) -> bool:
 
 _converter = Converter(omit_if_default=True, detailed_validation=False)
 _converter.register_unstructure_hook(FrozenMap, _refer_to_each)
-_converter.register_structure_hook(
-    FrozenMap, lambda data, _: FrozenMap({name: _follow(value) for name, value in data.items()})
-)
+_converter.register_structure_hook(FrozenMap, lambda data, _: _current.get()._follow_frame(data))
 _converter.register_unstructure_hook(FrozenList, _refer)
 _converter.register_structure_hook(FrozenList, _follow)
 _converter.register_unstructure_hook(Track, msgspec.structs.astuple)

@@ -119,20 +119,27 @@ class Dispatcher:
         """It changes nothing here that matters, since its transaction may not commit."""
         lease, now, kept = self.lease, transaction.now, len(self.held) - len(done)
         turn = Turn(self, transaction, threads - kept, done)
-        offers = outcomes.report(transaction, done, lease.worker) if done else []
         has_failed = self.failing_since is not None
         if has_failed or self.doubts_locks or not 0 <= now - self._reviewed_at < self._between:
-            of_others, held = not has_failed and now >= self._grace_ends_at, self.held - {*done}
-            lost, turn.withdrawn = recovery.review_locks(transaction, lease.worker, held, of_others)
-            offers += outcomes.report(transaction, lost, lease.worker)
-        if turn.throttles is not None:
-            turn.throttles.record(done)
+            transaction.lock([each.job.instance for each in done])
+            of_others = not has_failed and now >= self._grace_ends_at
+            lost, turn.withdrawn = recovery.review_locks(
+                transaction, lease.worker, self.held, of_others
+            )
+            outcomes.report(transaction, lost, lease.worker, None)
         # What follows on goes first, since its instances are at hand. Now and then what waits does.
-        if offers and began - self._was_fair_at < _FAIR:
-            for opened, step in offers:
-                for job in step.offered:
-                    turn.take(opened, job, step)
-            turn.followed = bool(turn.taken)
+        take = turn.take if began - self._was_fair_at < _FAIR else None
+        if turn.throttles is None:
+            outcomes.report(transaction, done, lease.worker, take)
+        else:  # They must hear of all that is done, before they can say what may begin.
+            offers: list[tuple[Opened, records.Job, Step]] = []
+            outcomes.report(
+                transaction, done, lease.worker, take and (lambda *it: offers.append(it))
+            )
+            turn.throttles.record(done)
+            for offer in offers:
+                turn.take(*offer)
+        turn.followed = bool(turn.taken)
         if not turn.is_full and (not turn.taken or began - self._looked_at > BATCH):
             turn.take_what_waits()
         if turn.throttles is not None:
@@ -205,9 +212,9 @@ class Turn:
             if self.throttles is not None:
                 room = min(room, self.throttles.room(handler))
             if limit := min(room, store.work_per_commit - len(self.taken)):
-                rows = store.offered(handler, limit + _LOOK_PAST * self._has_suspect)
-                transaction.lock([row.instance for row in rows])
-                for row in rows:
+                offers = store.offered(handler, limit + _LOOK_PAST * self._has_suspect)
+                transaction.hold([instance for _, instance in offers])
+                for row, _ in offers:
                     if not self.is_full:
                         self._take_row(row)
         self.dirty |= transaction.has_unwritten or bool(transaction.damaged)

@@ -1,6 +1,7 @@
 """Telling the core what came of work, and leaving a trace of what came too late for that."""
 
 import logging
+from collections.abc import Callable
 
 from attrs import evolve
 
@@ -11,14 +12,15 @@ from unstuck.engine.runtime.assignments import Assignment
 from unstuck.engine.runtime.facts import work_fact
 from unstuck.engine.runtime.transaction import Opened, Transaction
 from unstuck.engine.stores.errors import DamagedError
-from unstuck.models.records import TOP
+from unstuck.models.records import TOP, Job
 
 
 def report(
-    transaction: Transaction, done: list[Assignment], worker: str
-) -> list[tuple[Opened, Step]]:
-    """Give the steps that put work on offer."""
-    offers = []
+    transaction: Transaction,
+    done: list[Assignment],
+    worker: str,
+    on_offer: Callable[[Opened, Job, Step], None] | None,
+) -> None:
     if len(done) > 1:
         transaction.lock([each.job.instance for each in done])
     for each in done:
@@ -37,11 +39,11 @@ def report(
             continue
         except DamagedError:
             continue
-        if step.offered:
-            offers.append((opened, step))
         if transaction.is_heard and each.outcome is not None:
             transaction.facts.append(work_fact(step, each, worker))
-    return offers
+        if on_offer is not None:
+            for job in step.offered:
+                on_offer(opened, job, step)
 
 
 def _fail(

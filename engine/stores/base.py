@@ -128,8 +128,8 @@ class Store(ABC):
         """Since when work has been on offer, for each type that has any. It locks nothing."""
 
     @abstractmethod
-    def offered(self, handler: str, limit: int) -> list[WorkRow]:
-        """Work on offer, oldest first. It is the instances that are locked."""
+    def offered(self, handler: str, limit: int) -> list[tuple[WorkRow, InstanceRow]]:
+        """Work on offer, oldest first, with its instances. It is those that are locked."""
 
     @abstractmethod
     def due(self, kind: type[R], now: float, limit: int) -> list[R]:

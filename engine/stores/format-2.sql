@@ -13,6 +13,8 @@ UPDATE unstuck_starts SET since = coalesce(
 ALTER TABLE unstuck_instances ADD COLUMN stalled INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE unstuck_instances ADD COLUMN start_key {text};
 
+ALTER TABLE unstuck_journal ADD COLUMN history {bytes};
+
 ALTER TABLE unstuck_work ADD COLUMN details {text};
 
 ALTER TABLE unstuck_incidents ADD COLUMN origin_process {text};

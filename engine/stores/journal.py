@@ -43,9 +43,11 @@ class _Cached:
     room: int = 0  # in bytes, until the next whole entry
     size: int = 0  # of its entries since the last whole one, all of whose values it still holds
 
-    def next_entry(self, instance: str, whole: int) -> JournalRow:
+    def next_entry(self, instance: str, whole: int, history: bytes | None) -> JournalRow:
         records = _pack(self.checkpoint.changes(self.state))
-        entry = JournalRow(instance, self.revision + 1, whole, zlib.crc32(records), records)
+        entry = JournalRow(
+            instance, self.revision + 1, whole, zlib.crc32(records), history, records
+        )
         self.count(entry)
         return entry
 
@@ -90,17 +92,20 @@ class Journal:
         self.bytes_in_use += cached.size
         return cached.state
 
-    def entries(self, row: InstanceRow, state: State) -> list[JournalRow]:
+    def entries(self, row: InstanceRow, state: State, history: bytes | None) -> list[JournalRow]:
         """What brings the stored checkpoint up to this state, from the row's revision on."""
         self._in_use.add(row.id)
         if row.ended_at is not None:
             self._ended.append(row.id)
         cached = self.forget(row.id)
         if cached is not None and cached.room >= 0:
-            entries = [cached.next_entry(row.id, _CHANGES)]
+            entries = [cached.next_entry(row.id, _CHANGES, history)]
         else:
             cached = _Cached(state, revision=row.revision - 1)
-            entries = [cached.next_entry(row.id, whole) for whole in _touched_in_parts(state)]
+            entries = [
+                cached.next_entry(row.id, whole, history if whole == _WHOLE else None)
+                for whole in _touched_in_parts(state)
+            ]
         self._cache[row.id] = cached
         self._bytes += cached.size
         return entries

@@ -159,7 +159,7 @@ class MemoryStore(Store):
     name = ":memory:"
     undoes = False
     # A commit is free here, and a small one's objects die before the collector looks at them.
-    work_per_commit = 50
+    work_per_commit = 25
 
     def __init__(self) -> None:
         self._work = _Work()
@@ -241,9 +241,9 @@ class MemoryStore(Store):
     def oldest_offers(self) -> dict[str, float]:
         return {name: next(iter(queue.values())).since for name, queue in self._work.queues.items()}
 
-    def offered(self, handler: str, limit: int) -> list[WorkRow]:
-        queue = self._work.queues.get(handler)
-        return list(islice(queue.values(), limit)) if queue else []
+    def offered(self, handler: str, limit: int) -> list[tuple[WorkRow, InstanceRow]]:
+        queue, instances = self._work.queues.get(handler), self._tables[InstanceRow].rows
+        return [(row, instances[row[:1]]) for row in islice(queue.values(), limit)] if queue else []
 
     def due(self, kind: type[R], now: float, limit: int) -> list[R]:
         return self._timed[kind].due(now, limit)

@@ -203,12 +203,15 @@ def _given(kind: type[Any]) -> str:
 
 
 def _batches(columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> Iterator[str]:
-    """As JSON for `_given`. Only a row's last column may hold bytes."""
+    """As JSON for `_given`."""
     for first in range(0, len(rows), _BATCH):
-        batch = [dict(zip(columns, row, strict=True)) for row in rows[first : first + _BATCH]]
-        for row in batch:
-            if isinstance(last := row[columns[-1]], bytes):
-                row[columns[-1]] = f"\\x{last.hex()}"
+        batch = [
+            {
+                name: f"\\x{value.hex()}" if type(value) is bytes else value
+                for name, value in zip(columns, row, strict=True)
+            }
+            for row in rows[first : first + _BATCH]
+        ]
         yield msgspec.json.encode(batch).decode()
 
 

@@ -70,12 +70,16 @@ class InstanceRow(NamedTuple):
 
 
 class JournalRow(NamedTuple):
-    """The records that changed in one revision of an instance, or a part of its `whole` state."""
+    """The records that changed in one revision of an instance, or a part of its `whole` state.
+
+    Its commit's `history` is here too, and becomes a `HistoryRow` when the entry is replaced.
+    """
 
     instance: str
     revision: int
     whole: int
     checksum: int
+    history: bytes | None
     records: bytes
 
 

@@ -37,7 +37,7 @@ CREATE INDEX unstuck_instances_by_start_key ON unstuck_instances (start_key, pro
 
 CREATE TABLE unstuck_journal (
     instance {text}, revision BIGINT, whole INTEGER NOT NULL, checksum BIGINT NOT NULL,
-    records {bytes} NOT NULL,
+    history {bytes}, records {bytes} NOT NULL,
     PRIMARY KEY (instance, revision)
 );
 

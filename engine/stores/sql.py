@@ -27,6 +27,7 @@ from unstuck.engine.stores.rows import (
 
 # A state takes up to ten times its stored size in memory.
 BYTES_IN_A_COMMIT = 3_000_000
+_SMALL = 10_000
 PAUSED = "SELECT handler FROM unstuck_throttles WHERE paused_at IS NOT NULL"
 _NEXT_DUE = "SELECT min(due) FROM ({}) AS times".format(
     " UNION ALL ".join(
@@ -42,6 +43,11 @@ _OLDEST_OFFERS = """WITH RECURSIVE types (type) AS (
 )
 SELECT type, (SELECT min(since) FROM unstuck_work WHERE state = 'offered' AND handler = type)
 FROM types WHERE type IS NOT NULL"""
+_KEEP_HISTORY = """INSERT INTO unstuck_history (instance, revision, events)
+SELECT instance, revision, history FROM unstuck_journal WHERE history IS NOT NULL"""
+_HISTORY = """SELECT revision, events FROM unstuck_history WHERE instance = ?
+UNION ALL SELECT revision, history FROM unstuck_journal WHERE instance = ? AND history IS NOT NULL
+ORDER BY 1"""
 _TEXT_TESTS = {
     "contains": "{}({}, ?) > 0",
     "lacks": "{}({}, ?) = 0",
@@ -63,7 +69,7 @@ class SqlStore(Store):
     def __init__(self) -> None:
         self._journal = Journal(self._entries)
         self._staged: list[tuple[InstanceRow, InstanceRow, list[JournalRow]]] = []
-        self._history: list[HistoryRow] = []
+        self._read_ahead: dict[str, JournalRow] = {}
         self._era: object = None
 
     @abstractmethod
@@ -125,6 +131,7 @@ class SqlStore(Store):
             raise
 
     def begin(self, write: bool) -> bool:
+        self._read_ahead.clear()
         if (era := self._begin(write)) == self._era:
             return False
         if (version := self._stored_format()) != FORMAT:
@@ -140,7 +147,6 @@ class SqlStore(Store):
 
     def roll_back(self) -> None:
         self._staged.clear()
-        self._history.clear()
         self._journal.rolled_back()
         self.is_full = False
         self._abort()
@@ -196,16 +202,23 @@ class SqlStore(Store):
     def oldest_offers(self) -> dict[str, float]:
         return dict(self._run(_OLDEST_OFFERS))
 
-    def offered(self, handler: str, limit: int) -> list[WorkRow]:
+    def offered(self, handler: str, limit: int) -> list[tuple[WorkRow, InstanceRow]]:
         lock = self.LOCK_OR_SKIP.replace("UPDATE", "UPDATE OF i")
         rows = self._run(
-            f"SELECT {_listing(WorkRow, 'w.')} FROM unstuck_work w"
-            " JOIN unstuck_instances i ON i.id = w.instance"
+            f"SELECT {_listing(WorkRow, 'w.')}, {_listing(InstanceRow, 'i.')}"
+            " FROM unstuck_work w JOIN unstuck_instances i ON i.id = w.instance"
             " WHERE w.state = 'offered' AND w.handler = ?"
             f" ORDER BY w.since, w.instance, w.number LIMIT ? {lock}",
             (handler, limit),
         )
-        return list(map(WorkRow._make, rows))
+        width = len(WorkRow._fields)
+        offers = [(WorkRow._make(row[:width]), InstanceRow._make(row[width:])) for row in rows]
+        # Those that another process has just started would otherwise cost a round trip each.
+        new = [row.id for _, row in offers if row.revision == 1 and row.id not in self._journal]
+        if len(new) > 1:
+            small: Where = [("instance", "in", new), ("length(records)", "<", _SMALL)]
+            self._read_ahead = {each.instance: each for each in self.select(JournalRow, small)}
+        return offers
 
     def due(self, kind: type[R], now: float, limit: int) -> list[R]:
         order = f"ORDER BY due, {_columns(kind)[0]}"
@@ -227,12 +240,10 @@ class SqlStore(Store):
     def stage(
         self, before: InstanceRow, after: InstanceRow, state: State, history: bytes | None
     ) -> InstanceRow:
-        entries = self._journal.entries(after, state)
+        entries = self._journal.entries(after, state, history)
         if len(entries) > 1:
             after = after._replace(revision=entries[-1].revision)
         self._staged.append((before, after, entries))
-        if history:
-            self._history.append(HistoryRow(after.id, after.revision, history))
         return after
 
     def write_staged(self) -> None:
@@ -248,14 +259,13 @@ class SqlStore(Store):
             entries += own
         self.put(InstanceRow, altered)
         self._revise(revised)
-        self._delete_entries(replaced)
+        if replaced:
+            self._send(f"{_KEEP_HISTORY} AND instance {self.IN_LIST}", [self._listed(replaced)])
+            self._delete_entries(replaced)
         self._add(JournalRow, entries, "")
-        history, self._history = self._history, []
-        self._add(HistoryRow, history, "")
 
     def history(self, instance: str) -> list[bytes]:
-        rows = self.select(HistoryRow, [("instance", "=", instance)], ("revision",))
-        return [row.events for row in rows]
+        return [events for _, events in self._run(_HISTORY, (instance, instance))]
 
     def forget(self, instance: str) -> None:
         self._journal.forget(instance)
@@ -286,6 +296,8 @@ class SqlStore(Store):
         return int(version)
 
     def _entries(self, instance: str, after: int) -> list[JournalRow]:
+        if (entry := self._read_ahead.pop(instance, None)) is not None:
+            return [entry]
         where: Where = [("instance", "=", instance), ("revision", ">", after)]
         return self.select(JournalRow, where, ("revision",))
 

@@ -170,7 +170,7 @@ class SqliteStore(SqlStore):
     def _commit(self) -> None:
         self._run("COMMIT")
         if self._is_writing:
-            self._connected().check()
+            self._connected().check(only_log=True)
 
     def _stop_writing(self) -> None:
         if self._is_writing:

@@ -62,9 +62,9 @@ class Files:
         self._locks.count(+1)
         self.let_go = weakref.finalize(self, self._locks.count, -1)
 
-    def check(self) -> None:
+    def check(self, only_log: bool = False) -> None:
         """SQLite would go on writing to a file that has lost its name."""
-        for path, inode in self._inodes:
+        for path, inode in self._inodes[only_log:]:
             try:
                 is_same = os.stat(path).st_ino == inode
             except OSError:

@@ -130,3 +130,20 @@ def test_a_table_that_is_touched_whole_is_written_whole():
     jobs = {key: data for key, data in writer.changes(run.state).items() if "jobs/" in key}
     run.state.jobs.touch_all()
     assert (writer.changes(run.state), len(jobs)) == (jobs, 2)
+
+
+def test_of_a_large_frame_only_what_changed_is_stored():
+    given = {f"name{number}": 1 for number in range(2_000)} | {"list": [1]}
+    model = begun().task("a", inputs={"own": "=1"}).task("b").task("c", inputs={"own": "=2"})
+    run = Run(model.task("d").build(), variables=given)
+    writer, reader = Checkpoint(), Checkpoint()
+    stored = writer.changes(run.state)
+    copy = reader.load(stored.items(), run.library)
+    for node, written in zip("abc", [{"name7": True}, {"new": [2]}, {"name7": 1.0}], strict=True):
+        run.apply(Complete(run.work(node), freeze(written)))
+        changes = writer.changes(run.state)
+        assert sum(len(each or "") for each in changes.values()) < 1_000
+        reader.update(copy, changes.items(), run.library)
+        stored |= changes
+        whole = Checkpoint().load([each for each in stored.items() if each[1]], run.library)
+        assert repr(rows(copy)) == repr(rows(whole)) == repr(rows(run.state))

@@ -128,15 +128,15 @@ def test_it_holds_no_value_outlasts_a_damaged_state_and_goes_with_a_purge(durabl
         sound, damaged = (engine.start("p", {"card": "a secret number"}) for _ in range(2))
         engine.run_until_idle()
         assert b"secret" not in b"".join(
-            it for (it,) in sql(durable, "SELECT events FROM unstuck_history")
+            it or b"" for (it,) in sql(durable, "SELECT history FROM unstuck_journal")
         )
         engine.cancel(sound)
         engine.purge(0)
-        assert set(sql(durable, "SELECT instance FROM unstuck_history")) == {(damaged,)}
-        sql(durable, "DELETE FROM unstuck_journal")
+        assert set(sql(durable, "SELECT instance FROM unstuck_journal")) == {(damaged,)}
+        sql(durable, "UPDATE unstuck_journal SET checksum = 0")
     with engine_on(durable) as engine:
         assert engine.history(damaged).path == ["start", "a"]
-        sql(durable, "UPDATE unstuck_history SET events = ?", b"\xc1")
+        sql(durable, "UPDATE unstuck_journal SET history = ?", b"\xc1")
         with pytest.raises(DamagedError, match="history"):
             engine.history(damaged)
 

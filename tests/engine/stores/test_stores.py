@@ -224,7 +224,7 @@ def test_one_corrupt_record_blocks_no_other(durable, harm):
             with pytest.raises(DamagedError, match=bad):
                 call(bad)
         sql(durable, "DELETE FROM unstuck_journal WHERE instance = ?", bad)
-        sql(durable, "INSERT INTO unstuck_journal VALUES (?, ?, ?, ?, ?)", *backup)
+        sql(durable, "INSERT INTO unstuck_journal VALUES (?, ?, ?, ?, ?, ?)", *backup)
         engine.recheck(bad)
         engine.run_until_idle()
         assert engine.instance(bad).status == "completed"
@@ -279,8 +279,14 @@ def test_two_engines_take_turns_at_one_instance_through_rewrites(durable, monkey
             engine.complete(task.id, {"o": number, "scratch": str(number) * 100_000})
         assert one.instance(instance) == two.instance(instance)
         assert one.instance(instance).variables["out"] == list(range(12))
+        visits = [each for each in one.history(instance).entries if each.ordinals]
+        assert [each.ordinals for each in visits] == [(number,) for number in range(12)]
+        assert sql(durable, "SELECT 1 FROM unstuck_history")
     ((stored,),) = sql(durable, "SELECT sum(length(records)) FROM unstuck_journal")
     assert stored < 1_000_000  # of the 1.4 MB written, the values no longer held are dropped
+    with engine_on(durable) as engine:
+        engine.purge(0)
+    assert sql(durable, "SELECT 1 FROM unstuck_history") == []
 
 
 def test_what_is_written_grows_no_faster_than_the_work(tmp_path):
