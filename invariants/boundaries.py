@@ -78,7 +78,7 @@ def retries_never_subscribe_twice(step: Transition) -> Verdict:
 def only_completed_work_is_compensated(step: Transition) -> Verdict:
     """A handler runs only for a completion of its task that has not been undone already."""
     handlers = step.model.compensated.values()
-    if not (handlers and step.next_history.outcomes_are_known):
+    if not handlers or step.next_history.took_stale_outcome:
         return None
     return every(
         true_at(work.node, step.next_history.undoable.get(work.node))

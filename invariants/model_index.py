@@ -52,7 +52,9 @@ class ModelIndex:
 
     def entry_of(self, view: WorkView | IncidentView | TokenView) -> Location | None:
         """None in a child, or if nothing shown tells it from another entry into the same node."""
-        if isinstance(view, WorkView) and not self.is_top_level(view):
+        if view.node not in self.nodes or (
+            isinstance(view, WorkView) and not self.is_top_level(view)
+        ):
             return None
         if view.node in self.entered_once:
             return Location(view.node, "")

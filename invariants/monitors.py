@@ -35,37 +35,46 @@ class History(NamedTuple):
     items: Mapping[Location, dict[str, Any]] = {}  # what each failed iteration had been handed
     undoable: Mapping[str, int] = {}  # for each handler, at most how much it has to undo
     retried: frozenset[str] = frozenset()  # the incidents for which a retry may have begun
+    hurried: frozenset[str] = frozenset()  # those that an operator retried before their time
     failed_work: Mapping[str, str] = {}  # work that failed, and the incident that it raised
     given_up: frozenset[str] = frozenset()  # nodes
     shows_retrying: bool = False
     cancelled: bool = False
     restarted: bool = False
-    # False after an expired lock, a restart or a retry: rulings say what those do to a job's count.
-    counts_are_exact: bool = True
-    # False once a stale outcome has been accepted, since it may have counted for anything.
-    outcomes_are_known: bool = True
+    expired: bool = False
+    took_stale_outcome: bool = False
 
     def after(self, step: Transition) -> "History":
-        command = step.command
         if not step.accepted:
             return self
+        command, incident = step.command, step.incident
         retried = self.retried | _may_be_retried(step)
-        gave_up = isinstance(command, commands.GiveUp) and step.incident
+        hurried, given_up = self.hurried, self.given_up
+        if incident and isinstance(command, Retry) and incident.state == "retry_scheduled":
+            hurried |= {incident.id}
+        if incident and isinstance(command, commands.GiveUp):
+            given_up |= {incident.node}
         return History(
-            _while_its_token_lasts(step, _failures(step)),
-            _while_its_token_lasts(step, _deadlines(step)),
-            _while_its_token_lasts(step, _completed(step)),
-            _items(step),
-            _undoable(step),
-            retried,
-            _failed_work(step),
-            self.given_up | {gave_up.node} if gave_up else self.given_up,
-            self.shows_retrying or any(each.state == "retrying" for each in step.unclosed),
-            self.cancelled or isinstance(command, commands.Cancel),
-            self.restarted or isinstance(command, Restart),
-            self.counts_are_exact and not retried and not isinstance(command, Expire | Restart),
-            self.outcomes_are_known and not step.stale_work,
+            failures=_while_its_token_lasts(step, _failures(step)),
+            deadlines=_while_its_token_lasts(step, _deadlines(step)),
+            completed=_while_its_token_lasts(step, _completed(step)),
+            items=_items(step),
+            undoable=_undoable(step),
+            retried=retried,
+            hurried=hurried,
+            failed_work=_failed_work(step),
+            given_up=given_up,
+            shows_retrying=self.shows_retrying or any(i.state == "retrying" for i in step.unclosed),
+            cancelled=self.cancelled or isinstance(command, commands.Cancel),
+            restarted=self.restarted or isinstance(command, Restart),
+            expired=self.expired or isinstance(command, Expire),
+            took_stale_outcome=self.took_stale_outcome or step.stale_work is not None,
         )
+
+    @property
+    def counts_are_exact(self) -> bool:
+        """Rulings say what each of these does to a job's count of tries."""
+        return not (self.retried or self.restarted or self.expired or self.took_stale_outcome)
 
     def key(self, now: float) -> Hashable:
         """The counts and the times left, with no ids or ordinals."""

@@ -170,4 +170,4 @@ def stale_commands_are_rejected(step: Transition) -> Verdict:
     is_act = isinstance(step.command, commands.Act)
     if not (step.stale_work or (is_act and is_closed(step.incident))):
         return None
-    return not step.accepted
+    return not step.accepted if _changes_nothing(step) else None

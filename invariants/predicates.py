@@ -79,8 +79,9 @@ class Invariant:
 
     def violation(self, verdict: Verdict) -> Violation:
         found = verdict if isinstance(verdict, Mismatch) else Mismatch()
-        where = f" at {found.node!r}" if found.node else ""
-        message = f"this does not hold{where}: {self.statement[0].lower()}{self.statement[1:-1]}"
+        where = f' at "{found.node}"' if found.node else ""
+        rule = self.statement[0].lower() + self.statement[1:-1].replace("`", "")
+        message = f"this does not hold{where}: {rule}"
         field = found.field or self.field
         return Violation(self.name, self.clause, message, found.expected, found.seen, field)
 

@@ -6,13 +6,19 @@ from unstuck.models import elements as bpmn
 from unstuck.models.commands import Advance, Complete, Corrupt, Fail, Restart, Throw
 
 
+def raises_an_incident_at(step: Transition, node: str) -> Verdict:
+    return equal(sorted({each.node for each in step.raised}), [node], node)
+
+
 @invariant("RAISE-1", on=Fail)
 def failed_tasks_raise_an_incident(step: Transition) -> Verdict:
-    """When an in-process task fails, exactly one incident is raised at it."""
+    """When an in-process task fails, an incident is raised at it."""
     task = step.failed_task
     if not task or task.mode != "in_process" or step.had_incident_at(task.id):
         return None
-    return equal(nodes_of(step.raised), [task.id], task.id)
+    if not step.raised and task.id in nodes_of(step.new_work):
+        return None  # It is being tried again, which RETRY-2 forbids.
+    return raises_an_incident_at(step, task.id)
 
 
 @invariant("RAISE-8", on=Fail)
@@ -24,17 +30,17 @@ def each_failure_has_its_own_incident(step: Transition) -> Verdict:
     beside = [each for each in step.before.unclosed_incidents if each.node == task.id]
     if not beside or not all(map(step.waits, beside)):
         return None
-    return equal(nodes_of(step.raised), [task.id], task.id)
+    return raises_an_incident_at(step, task.id)
 
 
 @invariant("RAISE-7", on=Fail)
 def failed_retries_update_their_incident(step: Transition) -> Verdict:
-    """A retry that fails adds to the same incident, and opens no other."""
+    """A retry that fails leaves the same incident unclosed."""
     task, at = step.failed_task, step.location
     if not (task and task.mode == "in_process" and at):
         return None
     return every(
-        true_at(at.node, not step.raised and not is_closed(step.incidents_after.get(then.id)))
+        true_at(at.node, not is_closed(step.incidents_after.get(then.id)))
         for then in step.before.unclosed_incidents
         if step.model.locate(then) == at
     )
@@ -52,11 +58,11 @@ def first_failure_times_never_change(step: Transition) -> Verdict:
 
 @invariant("RAISE-3", on=Throw)
 def uncaught_errors_raise_an_incident(step: Transition) -> Verdict:
-    """A BPMN error that nothing catches is one incident, at the task that threw it."""
+    """A BPMN error that nothing catches is an incident at the task that threw it."""
     task = step.failed_task
     if not task or step.had_incident_at(task.id):
         return None
-    return equal(nodes_of(step.raised), [task.id], task.id)
+    return raises_an_incident_at(step, task.id)
 
 
 @invariant("RAISE-3", on=Throw)

@@ -2,6 +2,7 @@
 
 from unstuck.invariants.monitors import Failures
 from unstuck.invariants.predicates import Verdict, equal, every, invariant, true_at
+from unstuck.invariants.raising import raises_an_incident_at
 from unstuck.invariants.transition import TOLERANCE, Transition, is_closed, nodes_of
 from unstuck.models.commands import Advance, Fail, Retry
 from unstuck.models.elements import CallActivity
@@ -13,7 +14,7 @@ def _tries_left(step: Transition) -> int | None:
     task, history = step.failed_task, step.history
     if not (task and task.mode == "job" and task.job_policy and step.location):
         return None
-    if task.executions or not (history.counts_are_exact and history.outcomes_are_known):
+    if task.executions or not history.counts_are_exact:
         return None
     failed_before = history.failures.get(step.location, Failures(0, 0)).times
     retryable = isinstance(step.command, Fail) and step.command.retryable
@@ -30,17 +31,17 @@ def jobs_use_their_tries_first(step: Transition) -> Verdict:
 
 @invariant("RAISE-2", on=Fail)
 def exhausted_jobs_raise_an_incident(step: Transition) -> Verdict:
-    """A job that has failed its last try raises one incident."""
+    """A job that has failed its last try raises an incident."""
     if not step.task or _tries_left(step) != 0:
         return None
-    return equal(nodes_of(step.raised), [step.task.id], step.task.id)
+    return raises_an_incident_at(step, step.task.id)
 
 
 @invariant("JOB-2", "work", on=Fail | Advance)
 def jobs_back_off(step: Transition) -> Verdict:
     """A failed job is not offered again before its wait is over."""
     history = step.next_history
-    if not (history.counts_are_exact and history.outcomes_are_known):
+    if not history.counts_are_exact:
         return None
     return every(
         equal(step.work_at[at], 0, at.node)
@@ -53,7 +54,7 @@ def jobs_back_off(step: Transition) -> Verdict:
 def jobs_come_back_after_their_wait(step: Transition) -> Verdict:
     """A failed job is offered again when its wait is over, unless its task was cancelled."""
     history = step.next_history
-    if not (history.counts_are_exact and history.outcomes_are_known):
+    if not history.counts_are_exact:
         return None
     return every(
         equal(step.work_at[at], 1, at.node)

@@ -61,8 +61,10 @@ class Transition:
     @cached_property
     def acted_on(self) -> IncidentView | None:
         """The waiting incident that an operator's act names, in an active instance."""
-        valid = self.incident and self.waits(self.incident) and self.before.status == "active"
-        return self.incident if valid and not self.history.cancelled else None
+        incident = self.incident
+        if incident is None or incident.node not in self.model.nodes or self.history.cancelled:
+            return None
+        return incident if self.waits(incident) and self.before.status == "active" else None
 
     @cached_property
     def raised(self) -> list[IncidentView]:
@@ -84,11 +86,15 @@ class Transition:
     @cached_property
     def waiting(self) -> list[IncidentView]:
         """The incidents that certainly wait after this step."""
-        waiting = [now for _, now in self.left_alone]
+        waiting = [now for then, now in self.left_alone if now.state == then.state]
         return [*waiting, self.first_raise] if self.first_raise else waiting
 
     def _may_be_due(self, incident: IncidentView) -> bool:
-        if incident.state != "retry_scheduled" or not isinstance(self.command, Advance):
+        if not isinstance(self.command, Advance):
+            return False
+        if incident.id in self.history.hurried:  # RETRY-4 rules on the retry that was scheduled.
+            return True
+        if incident.state != "retry_scheduled":
             return False
         return incident.retry_at is None or incident.retry_at <= self.after.now + TOLERANCE
 

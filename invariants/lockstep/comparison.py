@@ -194,12 +194,15 @@ class LockStep:
             if each.field not in explained:
                 reaching = (ruling.clause for ruling in touched if each.field in ruling.fields)
                 clause = next(reaching, self._excused_by) or clause_for(step, each)
-                where = f" at {', '.join(map(repr, sorted(each.nodes)))}" if each.nodes else ""
-                message = f"`{each.field}` differs from the reference engine's{where}"
-                violations.append(
-                    Violation(AGREES, clause, message, each.expected, each.seen, each.field)
-                )
+                violations.append(_violation(clause, each))
         return violations
+
+
+def _violation(clause: str, difference: Difference) -> Violation:
+    field, expected, seen, nodes = difference
+    where = " at " + ", ".join(f'"{node}"' for node in sorted(nodes)) if nodes else ""
+    message = f"the field {field} is not what the reference engine shows{where}"
+    return Violation(AGREES, clause, message, expected, seen, field)
 
 
 def _still_out(before: Observation, command: Command, after: Observation) -> list[str]:

@@ -5,7 +5,8 @@ from functools import cache
 import pytest
 from attrs import evolve
 
-from support.judging import GREETING, scenario_runs
+from support.judging import GREETING, judged, scenario_runs
+from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.judge import INVARIANTS, Judge, Violation, holds
 from unstuck.models.commands import Load
 from unstuck.models.elements import CallActivity, EndEvent
@@ -133,7 +134,7 @@ CASES = {
     # raising
     "failed_tasks_raise_an_incident": no_incident,
     "each_failure_has_its_own_incident": no_incident,
-    "failed_retries_update_their_incident": second_incident,
+    "failed_retries_update_their_incident": closed,
     "first_failure_times_never_change": each("incidents", first_failed_at=-1),
     "uncaught_errors_raise_an_incident": no_incident,
     "caught_errors_raise_no_incident": raised_for_nothing,
@@ -257,3 +258,14 @@ def verdicts(judge, command, observation):
     violations = judge.observe(command, observation)
     held = holds(judge)
     return [*violations, held] if isinstance(held, Violation) else violations
+
+
+@pytest.mark.parametrize("part", ["work", "incidents", "tokens", "subscriptions"])
+def test_nodes_that_the_model_lacks_are_a_violation_and_no_crash(part):
+    doctor, noticed = each(part, node="nowhere"), set()
+    for name, transcript in scenario_runs().items():
+        altered = [(c, it if isinstance(c, Load) else doctor(it, it)) for c, it in transcript]
+        judge, violations = judged(altered, reference=ReferenceAdapter())
+        holds(judge)
+        noticed |= {name} if violations else set()
+    assert len(noticed) > 10

@@ -64,7 +64,7 @@ def resolved_iteration_wakes_nobody(complete, step, execution, loop, *, resolved
         step.agenda.pop()
 
 
-@fault("EVENT-4")
+@fault("EVENT-3")
 @instead_of(events.arm)
 def failed_subscription_counts_as_made(arm, step, host, catchers):
     """An event is marked as armed before it is, so the retry waits and nothing listens."""
