@@ -279,8 +279,8 @@ def test_two_engines_take_turns_at_one_instance_through_rewrites(durable, monkey
             engine.complete(task.id, {"o": number, "scratch": str(number) * 100_000})
         assert one.instance(instance) == two.instance(instance)
         assert one.instance(instance).variables["out"] == list(range(12))
-        visits = [each for each in one.history(instance).entries if each.ordinals]
-        assert [each.ordinals for each in visits] == [(number,) for number in range(12)]
+        visits = [it for it in one.history(instance).entries if getattr(it, "outcome", None)]
+        assert [it.ordinal for it in visits if it.ordinals] == list(range(12))
         assert sql(durable, "SELECT 1 FROM unstuck_history")
     ((stored,),) = sql(durable, "SELECT sum(length(records)) FROM unstuck_journal")
     assert stored < 1_000_000  # of the 1.4 MB written, the values no longer held are dropped
