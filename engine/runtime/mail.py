@@ -3,6 +3,9 @@
 A message reaches each audience once. A process that awaits it `per_process` is an audience of its
 own, and all the others together are one. Within an audience it goes to the subscription that has
 waited longest, or else to the start events. A receiver always takes the oldest message of a queue.
+
+A message never waits for a lock: a step holds its instance and then wants mail, and a delivery goes
+the other way, so they would deadlock. It is tried again shortly instead.
 """
 
 import logging
@@ -17,8 +20,8 @@ from unstuck.engine.runtime import notices, outbox
 from unstuck.engine.runtime.indexing import ANY_PROCESS, NO_KEY, topic_of
 from unstuck.engine.runtime.outbox import IN_ORDER, TO_INSTANCE, is_per_process
 from unstuck.engine.runtime.transaction import Transaction
-from unstuck.engine.stores.base import Where, equal
-from unstuck.engine.stores.errors import DamagedError
+from unstuck.engine.stores.base import R, Where, equal
+from unstuck.engine.stores.errors import ConflictError, DamagedError
 from unstuck.engine.stores.rows import InstanceRow, LatestRow, MailRow, StartRow, SubscriptionRow
 from unstuck.models.commands import SendMessage, SendSignal, Start
 from unstuck.models.elements import Message
@@ -26,6 +29,7 @@ from unstuck.models.records import TOP
 
 _BY_WAIT = ("since", "instance", "number")
 _NAMED = 5
+_SHORTLY = 0.02
 
 log = logging.getLogger("unstuck")
 
@@ -40,12 +44,18 @@ class _Receiver(NamedTuple):
     starts: tuple[StartRow, ...] = ()
 
 
+class _BusyError(Exception):
+    """Another transaction has locked what a delivery needs."""
+
+
 def send(transaction: Transaction, sent: Sent, life: float, instance: str | None) -> list[str]:
     """Deliver a caller's message, and keep it for `life` if anyone may still want it."""
     mail = outbox.mail_of(sent, transaction.now, life, instance)
     # It is here now, whatever the clocks of those who subscribed said.
     offered = mail._replace(expires_at=math.inf, started_by=math.inf)
-    offered, reached = _offer(transaction, offered)
+    offered, reached, is_busy = _offer(transaction, offered)
+    if is_busy:
+        raise ConflictError(f"the message's receiver in {transaction.store.name} is locked")
     if life and not _is_spent(offered):
         transaction.store.insert(mail._replace(reached=offered.reached))
     elif not reached:
@@ -99,17 +109,25 @@ def deliver_stored(transaction: Transaction, due: MailRow) -> None:
     store, now = transaction.store, transaction.now
     if (mail := store.get(MailRow, due.id)) is None:
         return  # It has gone with later mail of its queue.
+    if mail.topic == outbox.REMINDER:
+        if outbox.wake(store, mail.correlation, now):
+            store.remove(MailRow, [mail[:1]])
+        else:
+            store.put(MailRow, [mail._replace(due=now + _SHORTLY)])
+        return
     try:
         if (sent := _contents(mail)).kind == "signal":
             broadcast(transaction, sent, mail)
             store.remove(MailRow, [mail[:1]])
             transaction.flush()
             return
-        mail, _ = _offer(transaction, mail)
+        mail, _, is_busy = _offer(transaction, mail)
     except RefusedError as error:
         _drop(transaction, mail, "dropped_message", str(error))
         return
-    if not _is_spent(mail) and now < mail.expires_at:
+    if is_busy:
+        store.put(MailRow, [mail._replace(due=now + _SHORTLY)])
+    elif not _is_spent(mail) and now < mail.expires_at:
         # A subscription wakes its mail, but not one made while the mail was yet to be committed.
         wait = max(now - mail.since, 1)
         store.put(MailRow, [mail._replace(due=min(now + wait, mail.expires_at))])
@@ -121,24 +139,27 @@ def deliver_stored(transaction: Transaction, due: MailRow) -> None:
         _drop(transaction, mail, kind, f"the message {sent.name!r} found no receiver in time")
 
 
-def _offer(transaction: Transaction, mail: MailRow) -> tuple[MailRow, list[str]]:
-    """Give the mail with the audiences that it has reached, and the instances that it reached."""
+def _offer(transaction: Transaction, mail: MailRow) -> tuple[MailRow, list[str], bool]:
+    """Give the mail as it now is, the instances that it reached, and whether a lock stopped it."""
     reached: list[str] = []
     # What has refused: a subscription may be gone by the time that its instance is locked.
     passed: set[object] = set()
-    while not (mail.reached and _has_one_receiver(mail)):
-        transaction.flush()
-        if (receiver := _next_receiver(transaction, mail, passed)) is None:
-            break
-        if (earlier := _first_in_queue(transaction, mail, receiver, passed)) is not None:
-            _deliver_earlier(transaction, earlier, receiver, passed)
-        elif took := _hand_over(transaction, mail, receiver):
-            mail, reached = _having_reached(mail, receiver), reached + took
-        elif _is_for_an_instance(mail):
-            break
-        else:
-            passed.add(receiver.subscription or receiver.audience)
-    return mail, reached
+    try:
+        while not (mail.reached and _has_one_receiver(mail)):
+            transaction.flush()
+            if (receiver := _next_receiver(transaction, mail, passed)) is None:
+                break
+            if (earlier := _first_in_queue(transaction, mail, receiver, passed)) is not None:
+                _deliver_earlier(transaction, earlier, receiver, passed)
+            elif took := _hand_over(transaction, mail, receiver):
+                mail, reached = _having_reached(mail, receiver), reached + took
+            elif _is_for_an_instance(mail):
+                break
+            else:
+                passed.add(receiver.subscription or receiver.audience)
+    except _BusyError:
+        return mail, reached, True
+    return mail, reached, False
 
 
 def _next_receiver(
@@ -189,7 +210,7 @@ def _may_start(transaction: Transaction, event: StartRow, mail: MailRow) -> bool
     if not event.since <= mail.since <= transaction.now <= mail.expires_at:
         return False
     # So that of two racing messages, one sees what the other started.
-    transaction.store.get(LatestRow, event.process, lock=True)
+    _locked(transaction, LatestRow, event.process)
     active = equal(start_key=mail.correlation, process=event.process)
     return not transaction.store.select(InstanceRow, active, limit=1)
 
@@ -207,7 +228,7 @@ def _first_in_queue(
     while True:
         queue = transaction.store.select(MailRow, where, IN_ORDER, len(passed) + 1)
         first = next((each for each in queue if each.id not in passed), None)
-        if first is None or transaction.store.lock(MailRow, [first.id]) == [first]:
+        if first is None or _locked(transaction, MailRow, first.id) == [first]:
             return first
 
 
@@ -238,6 +259,8 @@ def _hand_over(transaction: Transaction, mail: MailRow, receiver: _Receiver) -> 
         return [each for event in receiver.starts for each in start_at(transaction, event, sent)]
     if mail.correlation == NO_KEY:
         _check_unambiguous(transaction, mail, sent, subscription)
+    if subscription.instance not in transaction.opened:
+        transaction.hold(_locked(transaction, InstanceRow, subscription.instance))
     command: core.CoreCommand = core.Deliver(subscription.number, sent.variables)
     if _is_for_an_instance(mail):
         command = SendMessage(sent.name, sent.variables, sent.key)
@@ -264,6 +287,14 @@ def _check_unambiguous(
             f"the message {sent.name!r} has no correlation key, and several instances wait for it,"
             f" such as {', '.join(names)}: give a correlation key, or name the instance"
         )
+
+
+def _locked(transaction: Transaction, kind: type[R], key: str) -> list[R]:
+    """The row, or none if it is gone."""
+    rows = transaction.store.lock(kind, [key], wait=False)
+    if not rows and transaction.store.get(kind, key) is not None:
+        raise _BusyError
+    return rows
 
 
 def _contents(mail: MailRow) -> Sent:

@@ -23,6 +23,8 @@ _FEW_QUEUES = 3
 
 IN_ORDER = ("since", "id")
 TO_INSTANCE = "@"
+# The topic of a row that only says to wake the mail whose id is its `correlation`.
+REMINDER = "reminder"
 
 
 def mail_of(sent: Sent, now: float, life: float, instance: str | None = None) -> MailRow:
@@ -81,7 +83,15 @@ def wake_for(
         wanted = {queue: time for queue, time in wanted.items() if queue[1] in filled}
     for (topic, correlation, audience), started_at in wanted.items():
         where = equal(topic=topic, correlation=correlation) + open_to(audience, now, started_at)
-        if newest := store.select(MailRow, where, IN_ORDER, 1, descending=True):
-            # Locked, since a worker that is looking at it now cannot see this commit.
-            locked = store.lock(MailRow, [newest[0].id])
-            store.put(MailRow, [mail._replace(due=min(mail.due, now)) for mail in locked])
+        for newest in store.select(MailRow, where, IN_ORDER, 1, descending=True):
+            if not wake(store, newest.id, now):
+                # Whoever is offering it cannot see this commit, so it is to be woken afterwards.
+                address = REMINDER, newest.id
+                store.insert(MailRow(new_id(), *address, now, now, now, None, now, REMINDER, b""))
+
+
+def wake(store: Store, mail: str, now: float) -> bool:
+    """Make it due, if it is still there. It is false if another transaction has it locked."""
+    locked = store.lock(MailRow, [mail], wait=False)
+    store.put(MailRow, [each._replace(due=now) for each in locked if each.due > now])
+    return bool(locked) or store.get(MailRow, mail) is None

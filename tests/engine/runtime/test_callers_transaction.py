@@ -7,7 +7,7 @@ import pytest
 from psycopg.rows import dict_row
 
 from support.runtime import begun, engine_on, eventually, running, sql
-from unstuck.engine import Engine, RefusedError, StoreError
+from unstuck.engine import Engine, RefusedError, StoreError, UnavailableError
 from unstuck.models.builder import ProcessBuilder, message
 
 ORDER = begun().receive("wait", message("paid")).task("ship").end().build()
@@ -60,14 +60,12 @@ def test_two_transactions_with_one_instance_key_start_one_instance(address):
 
 def test_racing_messages_with_one_correlation_key_start_one_instance(address):
     model = ProcessBuilder("p").start("s", message("m", per_process=True)).user_task("u").build()
-    with engine_on(address, model) as engine, ThreadPoolExecutor() as pool:
+    with engine_on(address, model, busy_timeout=0.05) as engine:
         with psycopg.connect(address) as own:
             engine.message("m", key=1, connection=own)
-            second = pool.submit(engine.message, "m", key=1, keep_for="1h")
-            eventually(
-                lambda: second.done() or sql(address, "SELECT 1 FROM pg_locks WHERE NOT granted")
-            )
-        assert (second.result(), len(engine.instances())) == ([], 1)
+            with pytest.raises(UnavailableError):
+                engine.message("m", key=1, keep_for="1h")
+        assert (engine.message("m", key=1, keep_for="1h"), len(engine.instances())) == ([], 1)
 
 
 def test_a_connection_that_cannot_be_joined_is_refused(address, postgres):

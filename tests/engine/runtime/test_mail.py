@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 
 from support.runtime import begun, engine_on, eventually, running
@@ -344,3 +345,34 @@ def test_a_message_from_before_a_deployment_does_not_start_it(location):
         engine.deploy(aggregator())
         engine.run_until_idle(wait="2h")
         assert engine.instances() == []
+
+
+# Locks, on PostgreSQL
+
+
+def test_a_step_does_not_wait_for_locked_mail_and_still_wakes_it(postgres):
+    address, clock = postgres.new_database(), ManualClock(0)
+    with engine_on(address, WAITER, clock=clock, busy_timeout=0) as engine:
+        engine.message("paid", key=1, keep_for="9d")
+        engine.run_until_idle(wait="1d")
+        with psycopg.connect(address) as other:
+            other.execute("SELECT 1 FROM unstuck_mail FOR UPDATE")
+            engine.start("waiter", {"order": 1})
+            engine.run_until_idle()
+            assert engine.status().undelivered_messages == 1
+        engine.run_until_idle(wait=1)
+        assert statuses(engine) == ["completed"]
+
+
+def test_mail_for_a_locked_instance_holds_up_no_other(postgres):
+    address = postgres.new_database()
+    with engine_on(address, WAITER) as engine:
+        for order in (1, 2):
+            engine.message("paid", key=order, keep_for="1h")
+            engine.start("waiter", {"order": order}, key=order)
+        with psycopg.connect(address) as other:
+            other.execute("SELECT 1 FROM unstuck_instances WHERE business_key = '1' FOR UPDATE")
+            engine.run_until_idle()
+            assert statuses(engine) == ["active", "completed"]
+        engine.run_until_idle(wait=1)
+        assert statuses(engine) == ["completed", "completed"]
