@@ -97,7 +97,8 @@ class Campaign:
         report, self.finished = self.report, True
         report.stopped_by = by
         if report.runs < self.options.runs:
-            report.cut_short = f"stopped after {report.runs} of {self.options.runs} runs: {reason}"
+            done = f"after {report.runs} of {self.options.runs} runs" if report.runs else "at once"
+            report.cut_short = f"stopped {done}: {reason}"
 
     def _load(self, case: Case) -> Fixture | None:
         if self._fixture is None or self._fixture.case is not case:

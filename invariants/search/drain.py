@@ -16,9 +16,12 @@ MAX_DRAIN_MOVES = 5000
 _REPEATS = 10  # of one move at one place, before it is taken to lead nowhere
 
 
-def drain(run: Run, rng: Random) -> None:
-    """Then the instance has ended, or something in the model must hold it. Nobody cancels."""
-    moves = Drain(run, rng)
+def drain(run: Run, rng: Random, generous: bool = True) -> None:
+    """Then the instance has ended, or something in the model must hold it. Nobody cancels.
+
+    Unless it is `generous`, a move sets variables only once it has had to be repeated.
+    """
+    moves = Drain(run, rng, generous)
     for _ in range(MAX_DRAIN_MOVES):
         if not run.alive or not moves.move():
             break
@@ -26,8 +29,8 @@ def drain(run: Run, rng: Random) -> None:
 
 
 class Drain:
-    def __init__(self, run: Run, rng: Random) -> None:
-        self._run, self._view, self._rng = run, run.view, rng
+    def __init__(self, run: Run, rng: Random, generous: bool = True) -> None:
+        self._run, self._view, self._rng, self._generous = run, run.view, rng, generous
         self._tried: Counter[Hashable] = Counter()
 
     def move(self, wishes: Sequence[Wish] = ()) -> bool:
@@ -42,7 +45,8 @@ class Drain:
         return True
 
     def play(self, option: Option, wishes: Sequence[Wish]) -> None:
-        command = self._run.payloads.filled(option, self._rng, 1, wishes)
+        generosity = self._generous or self._tried[self._key(option)] > 1
+        command = self._run.payloads.filled(option, self._rng, generosity, wishes)
         self._run.send(command if self._run.moves.allows(command) else option.command)
 
     def may_repeat(self, option: Option) -> bool:

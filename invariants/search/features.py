@@ -106,9 +106,9 @@ ITERATION = Group[Fields](
         "sequential": (5, {"loop": for_each("item", "=items", sequential=True)}),
         "2 in parallel": (2, {"loop": repeat(2)}),
         "3 in parallel": (1, {"loop": repeat(3)}),
-        "2 in sequence": (1, {"loop": repeat(2, sequential=True)}),
         "3 in sequence": (1, {"loop": repeat(3, sequential=True)}),
-        "counted": (1, {"loop": repeat("=size")}),
+        "counted parallel": (1, {"loop": repeat("=size")}),
+        "counted sequential": (1, {"loop": repeat("=size", sequential=True)}),
         "failing collection": (1, {"loop": for_each("item", FAILS)}),
         "loop": (3, {"loop": loop_while("=loopCounter < 3", maximum=3)}),
         "loop on a variable": (1, {"loop": loop_while("=again", maximum=3)}),
@@ -226,8 +226,8 @@ SECOND_BOUNDARY = Group[Catcher](
         "failing message boundary": (1, (message("lost", FAILS), True)),
     },
 )
-EVENT_SUB_PROCESS = Group(_SCOPES, 300, _as("event sub-process", _TRIGGERS))
-ERROR_SUB_PROCESS = Group(_SCOPES, 90, _as("event sub-process", _ERRORS))
+EVENT_SUB_PROCESS = Group(_SCOPES, 220, _as("event sub-process", _TRIGGERS))
+ERROR_SUB_PROCESS = Group(_SCOPES, 70, _as("event sub-process", _ERRORS))
 # What follows each of a block's catchers. Without one of these, the token ends there.
 HANDLING = Group[el.Task | None](
     ["process", *_ACTIVITIES],
@@ -250,6 +250,7 @@ ENDING = Group[el.Result](
     90,
     {
         "then error": (5, el.Error("E1")),
+        "then other error": (1, el.Error("E2")),
         "then terminate": (4, el.Terminate()),
         "then compensate": (3, el.Compensate()),
         "then escalate": (1, el.Escalation("S1")),
