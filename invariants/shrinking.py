@@ -88,7 +88,8 @@ def _plainer_moves(steps: Sequence[Step]) -> Iterator[tuple[Move, int]]:
         yield evolve(move, command=commands.Fail("")), 1
     if isinstance(first, commands.Start) and first.event:
         yield evolve(move, command=evolve(first, event=None)), 1
-    for variables in _fewer(getattr(first, "variables", NO_VARIABLES)):
+    given: FrozenMap = getattr(first, "variables", NO_VARIABLES)
+    for variables in _fewer(given):
         yield evolve(move, command=evolve(first, variables=variables)), 1
 
 

@@ -1,7 +1,5 @@
 """Which of our rulings an engine may depart from. Lock step blames no required clause for those."""
 
-from contextlib import suppress
-
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.judge import KnownDifferences
 from unstuck.invariants.scripted import is_chosen, play
@@ -11,10 +9,14 @@ from unstuck.models.scenario import all_scenarios
 
 def rulings_in_doubt(adapter: Adapter, greeting: Greeting) -> KnownDifferences:
     """Those with a scenario that the engine fails, or that it cannot play to its end."""
-    known = KnownDifferences()
+    doubted: set[str] = set()
+    answers = True
     for scenario in all_scenarios():
-        if rulings := set(filter(is_chosen, scenario.clauses)):
-            with suppress(Exception):  # an engine that breaks down will do so again, and be judged
+        rulings = set(filter(is_chosen, scenario.clauses))
+        if rulings and answers:
+            try:
                 rulings -= play(scenario, adapter, greeting).passed
-            known.rulings |= rulings
-    return known
+            except Exception:  # each further one might cost a time-out, so the rest stay in doubt
+                answers = False
+        doubted |= rulings
+    return KnownDifferences(rulings=doubted)

@@ -19,7 +19,8 @@ def _weighted(entries: Mapping[str, tuple[int, object]]) -> list[str]:
 
 
 _FEATURES = {group: [""] * group.without + _weighted(group.features) for group in GROUPS}
-_ONE_OF_EACH = st.tuples(*map(st.sampled_from, _FEATURES.values()))
+_SHARES = 256  # no group's weights add up to more
+_ONE_FOR_EACH_GROUP = st.tuples(*[st.integers(0, _SHARES - 1)] * len(GROUPS))
 
 
 def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]:
@@ -34,7 +35,8 @@ def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]
 def _plans(draw: st.DrawFn, capabilities: frozenset[str], depth: int) -> Plan:
     """A block draws from every group, so that changing its kind shifts no later draw."""
     kind = draw(st.sampled_from(_kinds(capabilities, depth)))
-    features = draw(_ONE_OF_EACH)
+    shares = zip(_FEATURES.values(), draw(_ONE_FOR_EACH_GROUP), strict=True)
+    features = [names[share * len(names) // _SHARES] for names, share in shares]
     inner = []
     if kind not in LEAVES:
         inner = draw(st.lists(_plans(capabilities, depth + 1), min_size=1, max_size=2))

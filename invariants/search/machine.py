@@ -6,15 +6,18 @@
 
     TestMyEngine = MyEngine.TestCase
 
-An example is one instance of a generated model. After each command the judge checks the invariants
-of `invariants/safety.py`, and compares the engine's answer with the reference engine's.
+An example is one instance of a generated model. After each command the judge checks the
+invariants, and compares the engine's answer with the reference engine's.
+
+Hypothesis picks evenly among the rules that apply. So the moves that end an instance, or that
+change nothing, wait until something has failed: else few examples would get as far as an incident.
 """
 
 from random import Random
 from typing import Any, ClassVar
 
 from attrs import evolve
-from hypothesis import HealthCheck, reject, settings
+from hypothesis import HealthCheck, Phase, assume, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -28,11 +31,14 @@ from unstuck.invariants.search.plan import Plan
 from unstuck.invariants.search.report import Counterexample
 from unstuck.invariants.search.run import Fixture, Run, is_the_reference
 from unstuck.invariants.search.strategies import (
-    CORRECTIONS,
     MODELS,
     OUTPUTS,
+    SOME_VARIABLES,
     START_VARIABLES,
+    after_a_failure,
     can,
+    has_an_incident,
+    not_straight_after,
     one_to,
 )
 from unstuck.models import commands
@@ -40,18 +46,19 @@ from unstuck.models.commands import Command
 from unstuck.models.values import FrozenMap
 from unstuck.spec.clauses import CLAUSES, LEVELS, Level
 
-_KNOWN: dict[type, KnownDifferences] = {}
+_DOUBTS: dict[type, KnownDifferences] = {}
 
 
 @settings(
-    max_examples=500,
-    stateful_step_count=12,
-    deadline=None,
+    max_examples=1000,
+    stateful_step_count=16,
+    phases=[phase for phase in Phase if phase is not Phase.explain],
     report_multiple_bugs=False,
+    deadline=None,
     suppress_health_check=list(HealthCheck),
 )
 class IncidentMachine(RuleBasedStateMachine):
-    """Subclass it and give it `open_adapter`. Only clauses up to `level` fail the test."""
+    """Subclass it and give it `open_adapter`. Only the clauses up to `level` fail the test."""
 
     level: ClassVar[Level] = "required"
 
@@ -68,12 +75,12 @@ class IncidentMachine(RuleBasedStateMachine):
         super().__init__()
         self.adapter = self.open_adapter()
         self.greeting = self.adapter.hello()
+        self._known = self._find_doubts()
 
     @initialize(model=MODELS, variables=START_VARIABLES, avoid_doubts=st.booleans())
     def start(self, model: Plan, variables: FrozenMap, avoid_doubts: bool) -> None:
-        fixture = Fixture(self.adapter, self.greeting, Case.from_plan(model), self._known())
-        if fixture.loaded.declined:
-            reject()
+        fixture = Fixture(self.adapter, self.greeting, Case.from_plan(model), self._known)
+        assume(not fixture.loaded.declined)
         if fixture.loaded.rejected is not None:
             raise AssertionError(f"the engine refused a valid model: {fixture.loaded.rejected}")
         self.run, self._avoid_doubts = Run(fixture, ends_run=self._binds), avoid_doubts
@@ -82,16 +89,20 @@ class IncidentMachine(RuleBasedStateMachine):
     # Workers
 
     @precondition(can("complete"))
-    @rule(work=one_to("complete"), results=CORRECTIONS)
+    @rule(work=one_to("complete"), results=SOME_VARIABLES)
     def complete(self, work: Option, results: FrozenMap) -> None:
-        self.send(
-            commands.Complete(work.id, FrozenMap(results | self.run.payloads.own_output(work)))
-        )
+        results = FrozenMap(results | self.run.payloads.own_output(work))
+        self.send(commands.Complete(work.id, results))
 
     @precondition(can("fail"))
-    @rule(work=one_to("fail"), for_good=st.booleans())
-    def fail(self, work: Option, for_good: bool) -> None:
-        self.send(evolve(work.command, retryable=not for_good))
+    @rule(work=one_to("fail"))
+    def fail(self, work: Option) -> None:
+        self.send(commands.Fail(work.id, f"failed at {self.run.view.latest.now:g}"))
+
+    @precondition(can("fail_for_good"))
+    @rule(work=one_to("fail_for_good"))
+    def fail_for_good(self, work: Option) -> None:
+        self.send(commands.Fail(work.id, retryable=False))
 
     @precondition(can("throw"))
     @rule(error=one_to("throw"))
@@ -110,8 +121,15 @@ class IncidentMachine(RuleBasedStateMachine):
     def fire_boundary(self, boundary: Option) -> None:
         self.send(boundary.command)
 
-    @precondition(can("reach_deadline", "stop_short", "pause", "leap"))
-    @rule(wait=one_to("reach_deadline", "stop_short", "pause", "leap"))
+    @precondition(can("reach_deadline"))
+    @rule(wait=one_to("reach_deadline"))
+    def reach_deadline(self, wait: Option) -> None:
+        self.send(wait.command)
+
+    @precondition(after_a_failure)
+    @precondition(not_straight_after(commands.Advance))
+    @precondition(can("pause", "stop_short", "leap"))
+    @rule(wait=one_to("pause", "stop_short", "leap"))
     def let_time_pass(self, wait: Option) -> None:
         self.send(wait.command)
 
@@ -123,12 +141,12 @@ class IncidentMachine(RuleBasedStateMachine):
     # The operator
 
     @precondition(can("retry"))
-    @rule(incident=one_to("retry"), corrections=CORRECTIONS)
+    @rule(incident=one_to("retry"), corrections=SOME_VARIABLES)
     def retry(self, incident: Option, corrections: FrozenMap) -> None:
         self.send(commands.Retry(incident.id, corrections))
 
     @precondition(can("resolve"))
-    @rule(incident=one_to("resolve"), corrections=CORRECTIONS, output=OUTPUTS)
+    @rule(incident=one_to("resolve"), corrections=SOME_VARIABLES, output=OUTPUTS)
     def resolve(self, incident: Option, corrections: FrozenMap, output: Any) -> None:
         self.send(commands.Resolve(incident.id, corrections, output))
 
@@ -137,11 +155,13 @@ class IncidentMachine(RuleBasedStateMachine):
     def give_up(self, incident: Option) -> None:
         self.send(commands.GiveUp(incident.id))
 
+    @precondition(has_an_incident)
     @precondition(can("cancel"))
     @rule(compensate=st.booleans())
     def cancel(self, compensate: bool) -> None:
         self.send(commands.Cancel(compensate))
 
+    @precondition(not_straight_after(commands.Query))
     @precondition(can("query"))
     @rule(query=one_to("query"))
     def query(self, query: Option) -> None:
@@ -149,58 +169,61 @@ class IncidentMachine(RuleBasedStateMachine):
 
     # Faults around the engine
 
+    @precondition(after_a_failure)
+    @precondition(not_straight_after(commands.Restart))
     @precondition(can("restart"))
-    @precondition(lambda self: self.run.transcript[-1][0] != commands.Restart())
     @rule()
     def restart(self) -> None:
         self.send(commands.Restart())
 
+    @precondition(has_an_incident)
     @precondition(can("corrupt"))
     @rule(work=one_to("corrupt"))
-    def corrupt(self, work: Option) -> None:
+    def corrupt_a_record(self, work: Option) -> None:
         self.send(commands.Corrupt(work.id))
 
-    @rule(command=one_to("refused"))
-    def send_stale_command(self, command: Option) -> None:
-        self.send(command.command)
+    @precondition(lambda self: after_a_failure(self) or not self.run.view.work)
+    @rule(command=one_to("refused"), variables=SOME_VARIABLES)
+    def send_stale_command(self, command: Option, variables: FrozenMap) -> None:
+        stale: Any = command.command
+        self.send(evolve(stale, variables=variables) if hasattr(stale, "variables") else stale)
 
     # What must hold
 
     @invariant()
     def contract_holds(self) -> None:
+        """The error names the clause, and tells the commands and their effects as a story."""
         for violation, length in self.run.violations.values():
             if self._binds(violation.clause):
-                found = Counterexample.of(self.run.case, self.run.transcript[:length], violation)
-                raise AssertionError(found) from self.run.error
+                story = Counterexample.of(self.run.case, self.run.transcript[:length], violation)
+                raise AssertionError(story) from self.run.error
 
     def teardown(self) -> None:
         """Liveness: once faults stop, the instance ends, or something in its model holds it."""
         try:
             if hasattr(self, "run") and not self.run.broken:
-                drain(self.run, Random(0))
+                drain(self.run, Random(0), generous=False)
                 self.contract_holds()
         finally:
             self.close_adapter(self.adapter)
 
     def send(self, command: Command) -> None:
         """Unless the engine has not declared it, or it would end the comparison."""
-        run = self.run
-        if (
-            run.moves.allows(command)
-            and not run.broken
-            and not (self._avoid_doubts and run.avoids(command))
-        ):
-            run.send(command)
+        avoided = self._avoid_doubts and self.run.avoids(command)
+        if self.run.moves.allows(command) and not (avoided or self.run.broken):
+            self.run.send(command)
 
     def _binds(self, clause: str) -> bool:
-        return (
-            clause not in CLAUSES or CLAUSES[clause].level in LEVELS[: LEVELS.index(self.level) + 1]
-        )
+        level = CLAUSES[clause].level if clause in CLAUSES else "required"
+        return LEVELS.index(level) <= LEVELS.index(self.level)
 
-    def _known(self) -> KnownDifferences:
-        """The rulings' scenarios are played once for each test. They fail nothing."""
-        if self.level == "chosen" or is_the_reference(self.adapter):
+    def _find_doubts(self) -> KnownDifferences:
+        """The rulings' scenarios are played once for each subclass. They fail nothing."""
+        if is_the_reference(self.adapter):
             return KnownDifferences()
-        if type(self) not in _KNOWN:
-            _KNOWN[type(self)] = rulings_in_doubt(self.adapter, self.greeting)
-        return _KNOWN[type(self)]
+        if type(self) not in _DOUBTS:
+            _DOUBTS[type(self)] = rulings_in_doubt(self.adapter, self.greeting)
+            self.close_adapter(self.adapter)  # a scenario may have broken it
+            self.adapter = self.open_adapter()
+            self.adapter.hello()
+        return _DOUBTS[type(self)]

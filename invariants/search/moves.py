@@ -6,7 +6,7 @@ There is no chance here, and no variables: whoever picks a move adds those.
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.search.view import ClientView
@@ -37,6 +37,17 @@ class Option(NamedTuple):
     def id(self) -> str:
         """The engine's id of the work or the incident that the move is aimed at."""
         return str(getattr(self.command, target_of(self.command) or ""))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis prints it: by its place, since ids mean nothing to a reader."""
+        command: Any = self.command
+        words = [commands.OP_NAMES[type(command)]] if self.kind == "refused" else []
+        for name in ("code", "name", "node", "state", "cause_class", "seconds", "older_than"):
+            if (value := getattr(command, name, None)) is not None:
+                words.append(f"{name}={value!r}")
+        words += self.place[1:] if self.place else ()
+        words += [f"#{'.'.join(map(str, self.ordinals))}"] if self.ordinals else ()
+        printer.text(f"<{' '.join(words)}>")
 
 
 class Moves:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import cycle
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
@@ -33,10 +33,13 @@ class Plan:
     def __init__(self, kind: str, *parts: "str | Plan") -> None:
         features = tuple(each for each in parts if isinstance(each, str))
         inner = tuple(each for each in parts if isinstance(each, Plan))
-        self.__attrs_init__(kind, features, inner)  # type: ignore[attr-defined]
+        self.__attrs_init__(kind, features, inner)
 
     def __repr__(self) -> str:
         return f"Plan({', '.join(map(repr, (self.kind, *self.features, *self.inner)))})"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))  # Hypothesis would print every field
 
     def processes(self) -> tuple[Process, ...]:
         """The top process, and then its callees."""

@@ -13,6 +13,7 @@ from unstuck.invariants.transcript import as_scenario
 from unstuck.models.commands import OP_NAMES
 from unstuck.models.observation import Loaded
 from unstuck.models.scenario import Scenario
+from unstuck.spec.clauses import CLAUSES
 from unstuck.spec.lifecycle import Edge
 
 StoppedBy = Literal["budget", "time", "violation", "breakdowns", "no_model"]
@@ -38,7 +39,9 @@ class Counterexample:
 
     def __str__(self) -> str:
         story = tell(self.scenario.processes, self.transcript, self.violation)
-        return f"{self.violation.clause}: {self.scenario.title}\n\n{story}"
+        clause = CLAUSES.get(self.violation.clause)
+        title = f"the engine breaks {clause.id}, {clause.title}" if clause else self.scenario.title
+        return f"{title}\n\n{story}"
 
 
 @define

@@ -1,7 +1,7 @@
-"""What the state machine's rules draw from. Each strategy looks at the machine that is running."""
+"""What the state machine's rules draw from, and their preconditions."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
@@ -10,20 +10,32 @@ from unstuck.invariants.search.features import VARIABLES
 from unstuck.invariants.search.generator import plans
 from unstuck.invariants.search.moves import Option
 from unstuck.invariants.search.payloads import WRONG_TYPE
-from unstuck.models.commands import ABSENT
+from unstuck.models.commands import ABSENT, Expire, Fail
 from unstuck.models.values import FrozenMap, freeze
 
+Precondition: TypeAlias = Callable[[Any], object]
+
 _MACHINE = st.runner()
+# A draw has the same range in every state, so that it stays valid when an earlier step is deleted.
+_INDEX = st.integers(0, 59)
 
 
-def can(*kinds: str) -> Callable[[Any], bool]:
-    """The precondition that a move of one of these kinds is open."""
+def can(*kinds: str) -> Precondition:
+    """A move of one of these kinds is open."""
+    return lambda self: any(next(self.run.moves.of(kind, self.run.view), None) for kind in kinds)
 
-    def is_open(machine: Any) -> bool:
-        run = machine.run
-        return any(next(run.moves.of(kind, run.view), None) for kind in kinds)
 
-    return is_open
+def not_straight_after(kind: type) -> Precondition:
+    return lambda self: not isinstance(self.run.transcript[-1][0], kind)
+
+
+def has_an_incident(self: Any) -> bool:
+    return bool(self.run.view.incidents)
+
+
+def after_a_failure(self: Any) -> bool:
+    sent = (command for command, _ in self.run.transcript)
+    return has_an_incident(self) or any(isinstance(each, Fail | Expire) for each in sent)
 
 
 @st.composite
@@ -33,33 +45,30 @@ def one_to(draw: st.DrawFn, *kinds: str) -> Option:
     return options[draw(_INDEX) % len(options)]
 
 
-_INDEX = st.integers(0, 11)
-
-MODELS = st.shared(_MACHINE.flatmap(lambda machine: plans(machine.greeting.capabilities)))
-_VALUES = {
-    name: st.sampled_from([*map(freeze, values * (12 // len(values))), ABSENT, WRONG_TYPE])
-    for name, values in VARIABLES.items()
-}
-
-
 @st.composite
 def _start_variables(draw: st.DrawFn) -> FrozenMap:
-    """Now and then one is missing or of the wrong type. All are drawn, whichever the model reads,
-    so that a simpler model shifts no later draw.
+    """Now and then one is missing, or of the wrong type. There is a draw for each variable,
+    whichever the model reads, so that a simpler model shifts no later draw.
     """
     read = Case.from_plan(draw(MODELS)).choices
     drawn = {name: draw(values) for name, values in _VALUES.items()}
-    return FrozenMap({name: drawn[name] for name in read if drawn[name] is not ABSENT})
+    return FrozenMap({name: freeze(drawn[name]) for name in read if drawn[name] is not ABSENT})
 
 
 @st.composite
-def _corrections(draw: st.DrawFn) -> FrozenMap:
+def _some_variables(draw: st.DrawFn) -> FrozenMap:
     """Nothing, or a good value for one of the variables that the model reads."""
     choices = draw(_MACHINE).run.case.choices
-    given = [{name: value} for name, values in choices.items() for value in values[:2]]
-    index = draw(st.integers(0, 23))
-    return FrozenMap(given[index % len(given)] if index >= 12 else {})
+    good = [{name: value} for name, values in choices.items() for value in values[:2]]
+    index = draw(_INDEX)
+    return FrozenMap(good[index % len(good)] if index >= 30 else {})
 
 
-START_VARIABLES, CORRECTIONS = _start_variables(), _corrections()
+_VALUES = {
+    name: st.sampled_from([*values * (12 // len(values)), ABSENT, WRONG_TYPE])
+    for name, values in VARIABLES.items()
+} | {"order": st.sampled_from([ABSENT, *VARIABLES["order"]])}  # every model is given this one
+
+MODELS = st.shared(_MACHINE.flatmap(lambda self: plans(self.greeting.capabilities)))
+START_VARIABLES, SOME_VARIABLES = _start_variables(), _some_variables()
 OUTPUTS = st.sampled_from([ABSENT, "by hand", None])

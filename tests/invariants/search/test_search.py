@@ -137,7 +137,7 @@ def test_a_fault_in_the_search_itself_is_raised_as_it_is():
 def test_a_time_budget_ends_the_search():
     report = search(ReferenceAdapter(), seconds=0)
     assert (report.stopped_by, report.runs) == ("time", 0)
-    assert report.cut_short == "stopped after 0 of 200 runs: time ran out"
+    assert report.cut_short == "stopped at once: time ran out"
 
 
 def test_runs_are_steered_to_the_far_ends_of_a_long_line():
