@@ -88,8 +88,7 @@ def _plainer_moves(steps: Sequence[Step]) -> Iterator[tuple[Move, int]]:
         yield evolve(move, command=commands.Fail("")), 1
     if isinstance(first, commands.Start) and first.event:
         yield evolve(move, command=evolve(first, event=None)), 1
-    given: FrozenMap = getattr(first, "variables", NO_VARIABLES)
-    for variables in _fewer(given):
+    for variables in _fewer(first.variables) if hasattr(first, "variables") else ():
         yield evolve(move, command=evolve(first, variables=variables)), 1
 
 

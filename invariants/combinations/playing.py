@@ -5,8 +5,6 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from attrs import evolve
-
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.combinations.table import Cell, cells
 from unstuck.invariants.search.campaign import Campaign, Options
@@ -36,7 +34,7 @@ def cover(adapter: Adapter, *, seed: int = 0, strength: int = 3, **options: Any)
 
     The options and the report are those of `search`. The table decides the number of `runs`.
     """
-    campaign = Campaign(adapter, seed, evolve(Options(**options), runs=1))
+    campaign = Campaign(adapter, seed, Options(**options | {"runs": 1}))
     capabilities = campaign.greeting.capabilities
     stories = [
         (cell, fires)
@@ -45,7 +43,7 @@ def cover(adapter: Adapter, *, seed: int = 0, strength: int = 3, **options: Any)
     ]
     if not stories:
         campaign.stop("no_model", "the engine can play no cell of the table")
-    campaign.options = evolve(campaign.options, runs=len(stories))
+    campaign.report.planned = len(stories)
     cases = {cell: Case.from_plan(cell.plan(capabilities)) for cell, _ in stories}
     for cell, fires in stories:
         if not campaign.finished:

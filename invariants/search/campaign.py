@@ -65,7 +65,7 @@ class Campaign:
         self._adapter, self.options = adapter, options
         self._ends_at = time.monotonic() + options.seconds
         self.greeting = adapter.hello()
-        self.report = Report(seed)
+        self.report = Report(seed, planned=options.runs)
         self.finished = False
         self._known: KnownDifferences | None = None
         if options.compare and not is_the_reference(adapter):
@@ -96,8 +96,8 @@ class Campaign:
     def stop(self, by: StoppedBy, reason: str) -> None:
         report, self.finished = self.report, True
         report.stopped_by = by
-        if report.runs < self.options.runs:
-            done = f"after {report.runs} of {self.options.runs} runs" if report.runs else "at once"
+        if report.runs < report.planned:
+            done = f"after {report.runs} of {report.planned} runs" if report.runs else "at once"
             report.cut_short = f"stopped {done}: {reason}"
 
     def _load(self, case: Case) -> Fixture | None:
@@ -180,7 +180,7 @@ class Campaign:
             self.stop("violation", "it found a violation")
         elif report.models > MAX_REFUSED_MODELS + 11 * report.runs:
             self.stop("no_model", "the engine took too few of the models")
-        elif report.runs >= options.runs:
+        elif report.runs >= report.planned:
             self.finished = True
         elif reason := options.stop():
             self.stop("budget", reason)

@@ -52,10 +52,11 @@ class Report:
     an `Explorable` engine tells its `edges`, and all the nodes that were `reached`.
     `breakdowns` are the times that the engine gave no answer. Replays count towards nothing.
     Of the `steps`, so many were `compared` with the reference engine's. If the search made fewer
-    runs than it was asked to, `cut_short` says why.
+    `runs` than were `planned`, `cut_short` says why.
     """
 
     seed: int
+    planned: int = 0
     runs: int = 0
     steps: int = 0
     compared: int = 0
@@ -76,7 +77,16 @@ class Report:
 
     def add(self, other: "Report") -> None:
         """Take in another search's counts, and what it found."""
-        for name in ("runs", "steps", "compared", "models", "refused", "failures", "breakdowns"):
+        for name in (
+            "planned",
+            "runs",
+            "steps",
+            "compared",
+            "models",
+            "refused",
+            "failures",
+            "breakdowns",
+        ):
             setattr(self, name, getattr(self, name) + getattr(other, name))
         for name in ("commands", "incidents", "endings", "holds", "applied", "edges", "reached"):
             getattr(self, name).update(getattr(other, name))

@@ -13,7 +13,7 @@ from unstuck.invariants.search.payloads import WRONG_TYPE
 from unstuck.models.commands import ABSENT, Expire, Fail
 from unstuck.models.values import FrozenMap, freeze
 
-Precondition: TypeAlias = Callable[[Any], object]
+Precondition: TypeAlias = Callable[[Any], bool]
 
 _MACHINE = st.runner()
 # A draw has the same range in every state, so that it stays valid when an earlier step is deleted.
