@@ -88,6 +88,8 @@ CREATE INDEX unstuck_incidents_by_error
 CREATE INDEX unstuck_incidents_by_origin
     ON unstuck_incidents (origin_node, state, first_failed_at, instance, number)
     WHERE origin_node IS NOT NULL;
+CREATE INDEX unstuck_incidents_by_group ON unstuck_incidents
+    (state, process, node, cause_class, error_type, origin_process, origin_node, first_failed_at);
 CREATE INDEX unstuck_incidents_by_instance
     ON unstuck_incidents (instance, state, first_failed_at, number);
 
