@@ -1,6 +1,7 @@
 """The reference engine's adapter: the pure core, with a clock and a store that the tester owns."""
 
 import logging
+import math
 from collections.abc import Hashable, Sequence
 from importlib.metadata import version
 from typing import Self
@@ -88,9 +89,10 @@ class ReferenceAdapter:
     @property
     def trace(self) -> Sequence[TakenEdge]:
         return [
-            TakenEdge(edge, instance.process, it.node, it.id, it.ordinal, step.concurrent)
+            TakenEdge(edge, instance.process, it.node, it.id, it.ordinal, at >= racing)
             for step in self._steps
-            for edge, instance, it in step.trace
+            for racing in [math.inf if step.concurrent_from is None else step.concurrent_from]
+            for at, (edge, instance, it) in enumerate(step.trace)
         ]
 
     @property

@@ -32,7 +32,7 @@ class Adapter(Protocol):
 
 
 class TakenEdge(NamedTuple):
-    """An edge, and whose it was. `concurrent` says that the engine chose an order meanwhile."""
+    """An edge, and whose it was. `concurrent` says that other tokens could have moved first."""
 
     edge: Edge
     process: str

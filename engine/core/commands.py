@@ -140,7 +140,7 @@ def _come_to_rest(step: Step) -> None:
     ):
         state.deadlines.remove(deadline)
         if (rival := state.deadlines.first()) and rival.due <= step.now:
-            step.concurrent = True
+            step.note_concurrency()
         match deadline.purpose:
             case "event":
                 events.fire_timer(step, deadline)

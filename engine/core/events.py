@@ -92,7 +92,8 @@ def deliver(step: Step, subscriptions: Iterable[Subscription], payload: FrozenMa
     """Fire each subscription that those before it have not cancelled."""
     state = step.state
     due = list(subscriptions)
-    step.concurrent |= len(due) > 1
+    if len(due) > 1:
+        step.note_concurrency()
     for subscription in due:
         if subscription.id in state.subscriptions.rows:
             host = state.executions.rows[subscription.owner]

@@ -114,7 +114,7 @@ def run(step: Step) -> None:
         for phase, execution in agenda:  # which grows meanwhile
             if execution.phase == phase:
                 if agenda[-1][1] is not execution:
-                    step.concurrent = True
+                    step.note_concurrency()
                 step.undo.clear()
                 try:
                     WORK[phase](step, execution)

@@ -57,7 +57,8 @@ class Step:
     """
 
     fault: str | None = None
-    concurrent = False  # whether the core chose an order, where another engine may choose otherwise
+    # Where in `trace` the core first chose an order, and another engine may choose otherwise.
+    concurrent_from: int | None = None
     spent = 0
 
     def __init__(
@@ -90,6 +91,10 @@ class Step:
             for edge, instance, execution in self.trace
             if edge is EXECUTION.beginning and execution.node and execution.ordinal is None
         ]
+
+    def note_concurrency(self) -> None:
+        if self.concurrent_from is None:
+            self.concurrent_from = len(self.trace)
 
     def new_id(self) -> int:
         self.summary.last_id += 1

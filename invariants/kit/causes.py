@@ -11,9 +11,11 @@ from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
-from unstuck.invariants.kit.findings import LOAD, Finding, Symptom
+from unstuck.invariants.judge import INVARIANTS
+from unstuck.invariants.kit.findings import ANSWERS, LOAD, LOADS, Finding, Symptom
 from unstuck.spec.clauses import CLAUSES, LEVELS
 
+_SURE = {ANSWERS, LOADS, *(each.name for each in INVARIANTS)}
 _ORDER = {id: at for at, id in enumerate([LOAD, *CLAUSES])}
 
 
@@ -64,7 +66,12 @@ def by_cause(runs: Iterable[Sequence[Finding]]) -> list[Finding]:
         )
         for symptom, findings in alone.items()
     )
-    return sorted(causes, key=lambda each: (rank[each.symptom], each.name))
+    # An invariant is sure of its clause. A scenario may fail for a fault that lies on its way.
+    certain = {each.symptom for run in runs for each in run if each.violation.invariant in _SURE}
+    return sorted(
+        causes,
+        key=lambda it: (_binding(it.symptom), it.symptom not in certain, rank[it.symptom], it.name),
+    )
 
 
 def _binding(symptom: Symptom) -> int:

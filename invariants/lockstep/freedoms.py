@@ -37,8 +37,6 @@ def _depends_on_order(step: ReferenceStep, taken: TakenEdge) -> bool:
     if taken.edge.lifecycle != EXECUTION.name or taken.edge.target != "completed":
         return False
     node = step.node(taken)
-    if step.work and step.work.node == node.id and not getattr(node, "loop", None):
-        return False  # The work that the command completed went first.
     writes = node.outputs or isinstance(node, bpmn.CallActivity) or getattr(node, "loop", None)
     is_heard = getattr(node, "result", None) and not isinstance(node.result, bpmn.Link)  # type: ignore[attr-defined]
     is_one_of_several = isinstance(node, bpmn.EventGateway | bpmn.BoundaryEvent) or (

@@ -264,7 +264,7 @@ RULINGS = (
     Ruling("RETRY-8", lambda step: step.took(INCIDENT, "succeed"), _SHOWN_STATES),
     Ruling("RETRY-9", _overtakes_a_retry, _SHOWN_STATES),
     Ruling("RETRY-10", lambda step: step.model.has_several_versions),
-    Ruling("BOUNDARY-4", lambda step: step.enters(bpmn.Timer) and step.trace[0].concurrent),
+    Ruling("BOUNDARY-4", lambda step: step.enters(bpmn.Timer) and step.trace[-1].concurrent),
     Ruling("EVENT-2", _has_event_sub_processes, ("subscriptions",)),
     Ruling("EVENT-2", _starts_an_event_sub_process),
     Ruling("EVENT-3", fails_while("entering")),
