@@ -98,7 +98,8 @@ def _in_words(value: Any, key: str) -> str:
     if isinstance(value, Mapping):
         return _record(value)
     if isinstance(value, list | tuple):
-        return "; ".join(_in_words(each, key) for each in value) or "none"
+        between = " and " if key in ("cause", "message") else "; "
+        return between.join(_in_words(each, key) for each in value) or "none"
     text = " ".join(str(value).split())
     return _WORDS.get(text) or (_json(text) if key in ("cause", "message") or not text else text)
 

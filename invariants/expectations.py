@@ -82,11 +82,11 @@ class Matcher:
             matcher = Matcher(fields, dict(self.labels))
             return matcher._mismatch(expectation, only_declared(now, fields), earlier)
 
-        if not self._mismatch(expectation, now, before):
+        if not (whole := self._mismatch(expectation, now, before)):
             return []
         agreeing = frozenset[str]()
-        if bare := showing(agreeing):
-            return [(None, *bare)]
+        if showing(agreeing):
+            return [(None, *whole)]
         found: list[tuple[str | None, Any, Any]] = []
         for name in filter(self.fields.__contains__, FIELDS):
             if differs := showing(agreeing | {name}):

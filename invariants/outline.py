@@ -62,6 +62,8 @@ def _settings(node: el.Node) -> Iterator[str]:
     if isinstance(node, el.Task) and node.mode != "in_process":
         tries = node.policy_by_model.retries + 1
         yield f"{node.mode} of {tries} tries" if tries > 1 else node.mode
+    if isinstance(node, el.Task) and node.handler and not node.handler.constant:
+        yield f"handled by {node.handler}"
     if isinstance(node, el.CallActivity):
         yield f"calls {node.callee}"
     if isinstance(node, el.Activity):

@@ -40,7 +40,9 @@ class Symptom(NamedTuple):
     def of(cls, violation: Violation) -> "Symptom":
         if violation.invariant == ANSWERS:
             return cls(violation.clause, BREAKDOWN)
-        return cls(violation.clause, violation.field if violation.field in FIELDS else None)
+        # How an incident closed is what the engine did, and not only what it shows.
+        is_shown = violation.field in FIELDS and violation.field != "incident.closed"
+        return cls(violation.clause, violation.field if is_shown else None)
 
     @property
     def is_breakdown(self) -> bool:

@@ -6,6 +6,7 @@ model:
       - start -> fork -> a -> end
       - fork -> b -> end
       - fork -> call -> end
+      - fork -> bystander -> end
     nodes:
       a: {mode: job, job_policy: {retries: 0}}
       call: {callee: child}
@@ -14,9 +15,14 @@ model:
 steps:
   - start: main
   - fail: a
-    see: {unclosed: [{at: a, cause_class: job_exhausted}]}
   - throw: b
     code: FRAUD
-    see: {unclosed: [{at: b, cause_class: uncaught_error}, ...]}
+    RAISE-3: {unclosed: [a, b]}
   - fail: child/c
-    see: {unclosed: [{at: call, cause_class: child_failed}, ...]}
+    CALL-1: {unclosed: [a, b, call]}
+  - complete: bystander
+    see:
+      unclosed:
+        - {at: a, cause_class: job_exhausted}
+        - {at: b, cause_class: uncaught_error}
+        - {at: call, cause_class: child_failed}
