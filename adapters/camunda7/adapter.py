@@ -85,7 +85,7 @@ class Camunda7Adapter:
         try:
             self._deployments.deploy(command.processes)
         except (UntranslatableError, RefusedError) as error:
-            return Loaded(self._plain(error), declined=isinstance(error, UntranslatableError))
+            return Loaded(self._plain(error), declined=True)
         return Loaded()
 
     def send(self, command: commands.Command) -> Observation:

@@ -291,6 +291,42 @@ def default_flow_not_found() -> None:
 
 
 @difference
+def cause_is_the_last_error() -> None:
+    """An incident's message is the worker's last error alone. The topic is on the external task,
+    and the number of tries is in its history."""
+    instance = start(task("a"), "start a end")
+    report(lock("a"), "failure", retries=0, errorMessage="down")
+    (incident,) = get("/incident", processInstanceId=instance)
+    assert incident["incidentMessage"] == "down"
+
+
+@difference
+def completion_condition_drops_a_failure() -> None:
+    """A true completion condition cancels a failed iteration too, and deletes its incident."""
+    loop = """<multiInstanceLoopCharacteristics><loopCardinality>2</loopCardinality>
+      <completionCondition>${true}</completionCondition></multiInstanceLoopCharacteristics>"""
+    instance = start(task("a", loop), "start a end")
+    report(lock("a"), "failure", retries=0)
+    (other,) = get("/external-task", topicName=OWN, withRetriesLeft="true")
+    path = f"/external-task/{other['id']}"
+    call("POST", f"{path}/lock", json={"workerId": "w", "lockDuration": 60_000})
+    report(path, "complete")
+    assert (state(instance), incidents(instance)) == ("COMPLETED", ["deleted"])
+
+
+@difference
+def outputs_are_mapped_on_cancel() -> None:
+    """An activity's output mapping runs when a boundary cancels it too. If the mapping fails, so
+    does the boundary's timer job, and the activity goes on."""
+    output = '<c:outputParameter name="x">${unset}</c:outputParameter>'
+    mapping = f"<extensionElements><c:inputOutput>{output}</c:inputOutput></extensionElements>"
+    instance = start(task("a", mapping) + TIMER, "start a end", "late end")
+    (timer,) = get("/job", processInstanceId=instance)
+    assert api.post(f"/job/{timer['id']}/execute").is_error
+    assert tasks() == ["a"]
+
+
+@difference
 def compensable_scope_cannot_map() -> None:
     """A sub-process with an output mapping and compensable work within it cannot complete: the
     engine meets a null pointer."""

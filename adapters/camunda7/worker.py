@@ -53,6 +53,7 @@ class Worker:
         self.back_offs = {id: due for id, due in self.back_offs.items() if id in tasks}
         free = [tasks[id] for id in tasks.keys() - self._unanswered.keys() - self.back_offs.keys()]
         topics = {task["topicName"] for task in free if task["retries"] != 0}
+        topics.discard(None)  # the engine makes such a task, and no worker can ask for it
         for task in sorted(self._fetch(topics), key=_place):
             self._unanswered[task["id"]] = self._hand_out(task)
         return [each.view for each in self._unanswered.values()] + self._user_tasks()

@@ -39,7 +39,7 @@ class Column:
     engine: str
     version: str
     scenarios_played: int
-    cells_played: int
+    table_runs: int
     runs: int
     compared: float
     differences: dict[str, str]
@@ -59,7 +59,7 @@ def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
         engine=verdicts.greeting.engine,
         version=verdicts.greeting.version,
         scenarios_played=sum(len(trial.transcript) > 1 for trial in verdicts.trials),
-        cells_played=verdicts.table.runs,
+        table_runs=verdicts.table.runs,
         runs=verdicts.runs,
         compared=round(verdicts.compared, 2),
         differences=differences,

@@ -67,7 +67,7 @@ def _summary(columns: Sequence[Column]) -> Iterator[str]:
         yield _row(f"{len(ids)} {level} clauses", *texts)
     yield _row("Confirmed differences behind them", *(len(_behind(each)) for each in columns))
     yield _row("Scenarios played", *(each.scenarios_played for each in columns))
-    yield _row("Cells of the coverage table played", *(each.cells_played for each in columns))
+    yield _row("Runs of the coverage table", *(each.table_runs for each in columns))
     yield _row("Runs of the random search", *(each.runs for each in columns))
     yield _row("Their steps compared in lock step", *(f"{each.compared:.0%}" for each in columns))
 

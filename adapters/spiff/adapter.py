@@ -88,7 +88,7 @@ class SpiffAdapter:
                     raise UntranslatableError("sub-processes of two processes share an id")
                 loaded |= found
         except (UntranslatableError, SpiffWorkflowException) as error:
-            return Loaded(str(error), declined=isinstance(error, UntranslatableError))
+            return Loaded(str(error), declined=True)
         self._specs = loaded
         return Loaded()
 

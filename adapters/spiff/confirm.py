@@ -265,6 +265,16 @@ def join_drops_a_started_scope() -> None:
 
 
 @difference
+def completion_condition_passes_a_failure() -> None:
+    """A true completion condition completes the activity although an iteration is in ERROR."""
+    loop = "<loopCardinality>2</loopCardinality><completionCondition>True</completionCondition>"
+    workflow = start(each_of(loop) + users("b"), "start a b end")
+    tasks(workflow, READY)[0].error()
+    finish(workflow, "a")
+    assert ids(workflow, READY) == ["b"]
+
+
+@difference
 def outputs_in_order_of_finishing() -> None:
     """Outputs are appended to a list as iterations finish, so a retried one comes last."""
     workflow = start(each_of(ITEMS + OUTPUT), "start a end", items=["x", "y"])

@@ -147,7 +147,7 @@ def _totals(verdicts: Verdicts) -> Iterator[str]:
     declined = f" (it declined {verdicts.declined})" if verdicts.declined else ""
     yield (
         f"Played {played} of {counted(len(verdicts.trials), 'scenario')}{declined}, "
-        f"{counted(verdicts.table.runs, 'cell')} of the table, and "
+        f"{counted(verdicts.table.runs, 'run')} of the coverage table, and "
         f"{counted(verdicts.runs, 'random run')} with seed {verdicts.options.seed}."
     )
     if steps := verdicts.table.steps + verdicts.search.steps:

@@ -41,8 +41,8 @@ def by_cause(runs: Iterable[Sequence[Finding]]) -> list[Finding]:
             return False
         if cause.field != effect.field:
             return cause.field is None and first.length <= second.length
-        if first.length == second.length and second.failed and cause.level == "bpmn":
-            return False  # any stall breaks plain token flow, and a written scenario says why
+        if first.length == second.length and second.failed and cause.level != "required":
+            return False  # a step may meet several rulings, and each scenario is about its own
         return (first.length, rank[cause]) < (second.length, rank[effect])
 
     alone: dict[Symptom, list[Finding]] = defaultdict(list)

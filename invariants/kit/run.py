@@ -6,9 +6,18 @@ from collections.abc import Callable
 from attrs import evolve
 
 from unstuck.invariants.adapter import DEFAULT_TIMEOUT, AdapterError, open_reference
+from unstuck.invariants.combinations import cover
 from unstuck.invariants.judge import KnownDifferences
 from unstuck.invariants.kit.causes import by_cause
-from unstuck.invariants.kit.findings import SEARCH, Finding, Symptom, breakdown, recorded, refusal
+from unstuck.invariants.kit.findings import (
+    SEARCH,
+    TABLE,
+    Finding,
+    Symptom,
+    breakdown,
+    recorded,
+    refusal,
+)
 from unstuck.invariants.kit.options import Options
 from unstuck.invariants.kit.shrinking import Shrinker
 from unstuck.invariants.kit.supervisor import OpenAdapter, Supervisor
@@ -74,8 +83,10 @@ class _Run:
         if options.scenarios:
             self._play_scenarios()
         self._note_doubts()
+        if options.table:
+            verdicts.table = self._explore(TABLE, cover)
         if options.runs:
-            verdicts.search = self._explore(SEARCH, search, options.runs)
+            verdicts.search = self._explore(SEARCH, search)
         verdicts.findings = self._causes()
         verdicts.saw_incident = engine.saw_incident
         return verdicts
@@ -119,23 +130,22 @@ class _Run:
                 self._known.rulings |= rulings_in_doubt(self._engine, self._engine.hello()).rulings
         self._verdicts.in_doubt = frozenset(self._known.rulings)
 
-    def _explore(self, source: str, explore: Callable[..., Report], runs: int) -> Searched:
+    def _explore(self, source: str, explore: Callable[..., Report]) -> Searched:
         options, engine = self._options, self._engine
         if reason := self._reason_to_stop():
             return Searched(cut_short=f"did not start: {reason}")
 
         def on_progress(report: Report) -> None:
             engine.exchanges.clear()
-            options.on_progress(source, report.runs, runs)
+            options.on_progress(source, report.runs, report.planned)
 
         # More of the same would be costly to shrink, and would be put down to the same cause.
         symptoms = {each.symptom for run in self._runs for each in run}
         engine.refusals.clear()
-        options.on_progress(source, 0, runs)
         report = explore(
             engine,
             seed=options.seed,
-            runs=runs,
+            runs=options.runs,
             seconds=self._ends_at - time.monotonic(),
             keep_going=True,
             max_breakdowns=MAX_BREAKDOWNS_IN_A_SEARCH,

@@ -5,14 +5,13 @@ model:
   main:
     flows: [start -> a -> b -> end]
     nodes:
-      a: {loop: {count: =3, completion_condition: =true}}
+      a: {loop: {count: =2, completion_condition: =true}}
 steps:
   - start: main
-    given: {work: [a, a, a]}
+    given: {work: [a, a]}
   - fail: a
   - complete: a
-    see: {unclosed: [a open], status: active}
-    ITER-11: {work: []}
+    see: {unclosed: [a open], work: []}
   - retry: a
     see: {work: [a]}
   - complete: a

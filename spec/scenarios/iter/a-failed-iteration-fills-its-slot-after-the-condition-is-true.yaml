@@ -20,8 +20,8 @@ steps:
   - complete: a#2
     variables: {result: third}
     ITER-8: {unclosed: [a open]}
-    ITER-11: {work: []}
   - retry: a
+    see: {work: [a#1]}
   - complete: a#1
     variables: {result: second}
     see: {work: [b], variables: {results: [first, second, third, null]}}

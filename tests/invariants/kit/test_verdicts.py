@@ -136,7 +136,9 @@ def test_every_failure_is_saved_as_a_scenario_that_fails_again(tmp_path):
         incidents = tuple(evolve(each, cause_class="expression") for each in seen.incidents)
         return stale_flag(command, evolve(seen, incidents=incidents, matches=()))
 
-    verdicts = judged(loses_causes_and_flag, clauses=["TOKEN-6", "RAISE-1", "ACT-1"], runs=10)
+    verdicts = judged(
+        loses_causes_and_flag, clauses=["TOKEN-6", "RAISE-1", "ACT-1"], runs=10, table=False
+    )
     assert any("search" in each.sources for each in verdicts.findings)
     assert len({each.name for each in verdicts.findings}) == len(verdicts.findings)
     for finding in verdicts.findings:
