@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from unstuck.cli.console import counted
 from unstuck.cli.pictures import keywords, overlays
@@ -24,6 +24,7 @@ from unstuck.spec.incident import UNCLOSED, UNSETTLED, WAITING
 from unstuck.spec.lifecycle import in_words
 
 _LONGEST_VALUE = 4000
+_CODE_SPAN = re.compile("`([^`]+)`")
 # An incident's cause begins with the way to the error. The console shows that apart.
 _WAY_TO_THE_ERROR = re.compile(
     r"^(the (called process \S+ failed at|job \S+ failed) [^:]+: )+(?=.)"
@@ -83,6 +84,7 @@ def _templates() -> Environment:
         words=in_words,
         value=_value,
         prose=lambda text: Markup(markdown.renderInline(text)),
+        code_spans=lambda text: Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text)))),
         sentence=lambda text: f"{text[:1].upper()}{text[1:].rstrip('.')}.",
     )
     return templates

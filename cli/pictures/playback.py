@@ -53,7 +53,10 @@ class Frame:
 
 @frozen
 class Playback:
-    """`has_internals` is false where only observations were had, and so no edges."""
+    """`contrast` is what the violation expected, and what was seen.
+
+    `has_internals` is false where only observations were had, and so no edges.
+    """
 
     top: str
     names: dict[Place, str]
@@ -62,6 +65,7 @@ class Playback:
     timeline: Timeline
     charts: list[Chart]
     violation: Violation | None
+    contrast: tuple[str, str] | None
     has_internals: bool
 
     @property
@@ -114,6 +118,7 @@ def playback_of(
         timeline_of(samples, top),
         [chart(name) for name in _CHARTS if name in used],
         story.violation,
+        story.contrast if story.violation else None,
         any(sample.internals for sample in samples),
     )
 

@@ -64,10 +64,8 @@ def check_report(check: Check, variables: Path | None) -> bytes:
 
 
 def conform_report(verdicts: Verdicts) -> bytes:
-    """Each failed clause has its shortest story, and each kind of breakdown its first."""
-    failed = [each.findings[0] for each in verdicts.clauses.values() if each.findings]
-    broken = {each.clause: each for each in reversed(verdicts.breakdowns)}
-    told = sorted([*failed, *broken.values()], key=lambda each: not verdicts.counts(each))
+    """Each cause has its story, and those that count against the engine come first."""
+    told = sorted(verdicts.findings, key=lambda each: not verdicts.counts(each))
     return page(
         "conform",
         root=None,
