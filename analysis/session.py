@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
+from unstuck.analysis.check import case_of
 from unstuck.analysis.findings import named
-from unstuck.analysis.inputs import made_up_variables, stand_in
 from unstuck.analysis.play import Play
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.reasons import ORDINARY, Happening, Reason
+from unstuck.invariants.reasons import ORDINARY, ObservedStep, Reason
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.moves import Moves, Option
 from unstuck.invariants.search.payloads import Payloads
@@ -40,7 +40,7 @@ _WORDS = {
 
 
 @frozen
-class Offer:
+class LegalMove:
     """A legal move. There may be thousands, so it is spelt out only when it is asked for."""
 
     _option: Option
@@ -78,8 +78,7 @@ class Session:
         self, engine: Explorable, processes: Sequence[Process], variables: FrozenMap | None = None
     ) -> None:
         """The first of the processes is started, and the others may be called."""
-        runnable, self.stand_ins = stand_in(processes)
-        self.case = Case(runnable, processes[0].id, made_up_variables(runnable))
+        self.case, self.stand_ins = case_of(processes)
         if (refusal := engine.load(self.case.load).rejected) is not None:
             raise ModelError(refusal)
         self._moves, self._payloads = Moves(self.case), Payloads(self.case)
@@ -88,7 +87,7 @@ class Session:
             outcomes = {each.variable for each in self.stand_ins}
             usual = {name: usual[name] for name in usual if name in outcomes} | variables
         self._plays = [Play(engine).then(commands.Start(self.case.process, FrozenMap(usual)))]
-        self._offered: tuple[Play | None, list[Offer]] = None, []
+        self._offered: tuple[Play | None, list[LegalMove]] = None, []
 
     @property
     def seen(self) -> Observation:
@@ -117,14 +116,14 @@ class Session:
         shown = sorted((self.seen.variables or {}).items())
         return [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in shown]
 
-    def moves(self) -> list[Offer]:
+    def moves(self) -> list[LegalMove]:
         """The legal moves. There are none once the instance has ended."""
         play = self._plays[-1]
         if self._offered[0] is not play:
             view = ClientView()
             view.see(play.seen, play.engine.next_deadline())
             options = (it for kind in _WORDS if view.active for it in self._moves.of(kind, view))
-            self._offered = play, [Offer(each, self.case, self._payloads) for each in options]
+            self._offered = play, [LegalMove(each, self.case, self._payloads) for each in options]
         return self._offered[1]
 
     def send(self, command: Command) -> None:
@@ -156,7 +155,7 @@ class Session:
         *earlier, (command, seen) = play.transcript[-2:]
         before = earlier[0][1] if earlier else None
         entered = [self.case.nodes[place] for place in play.engine.entered]
-        return Happening(command, before, seen, play.engine.edges, entered).reasons()
+        return ObservedStep(command, before, seen, play.engine.edges, entered).reasons()
 
 
 def _outline(seen: Observation) -> Iterator[tuple[str, object]]:

@@ -34,7 +34,7 @@ class Reason(NamedTuple):
 
 
 @frozen
-class Happening:
+class ObservedStep:
     """One command on an engine that tells its `edges`, and the nodes that it `entered`."""
 
     command: Command

@@ -13,7 +13,7 @@ from unstuck.cli.pictures.marks import Mark, marks_of
 from unstuck.cli.pictures.samples import Internals, Sample, samples_of
 from unstuck.cli.pictures.timeline import Timeline, timeline_of
 from unstuck.invariants.judge import Violation
-from unstuck.invariants.reasons import Happening
+from unstuck.invariants.reasons import ObservedStep
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import Story, Told
 from unstuck.models.commands import Load, Start
@@ -24,7 +24,7 @@ from unstuck.spec import LIFECYCLES
 from unstuck.spec.lifecycle import Edge
 
 _State = tuple[str, str]  # a lifecycle, and one of its states
-_CHARTS = ("incident", "job", "iteration", "track", "execution", "instance")
+_CHARTS = ("incident", "job", "iteration", "track", "instance", "execution")
 
 
 @frozen
@@ -45,6 +45,7 @@ class Frame:
     edges: frozenset[Edge] = frozenset()
     entered: frozenset[Place] = frozenset()
     clauses: tuple[str, ...] = ()
+    has_internals: bool = False
 
     @property
     def states(self) -> set[tuple[str, str]]:
@@ -139,8 +140,8 @@ def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[St
         expected = [each.clause for each in step.expectations if each.clause] if step else []
         if not expected and internals and sample.command and seen:
             entered = [nodes[place] for place in internals.entered if place in nodes]
-            happening = Happening(sample.command, before, seen, edges, entered)
-            expected = [each.clause for each in happening.reasons()]
+            observed = ObservedStep(sample.command, before, seen, edges, entered)
+            expected = [each.clause for each in observed.reasons()]
         frames.append(
             Frame(
                 sample.step,
@@ -155,6 +156,7 @@ def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[St
                 frozenset(edges),
                 frozenset(internals.entered if internals else ()),
                 tuple(dict.fromkeys(expected)),
+                internals is not None,
             )
         )
     return frames

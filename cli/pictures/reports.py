@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unstuck.analysis.check import Check, FileCheck
-from unstuck.analysis.findings import Finding as Hazard
+from unstuck.analysis.findings import Finding
 from unstuck.cli.check import terminal
 from unstuck.cli.check.data import repeating
 from unstuck.cli.pictures.drawing.diagrams import Diagram
 from unstuck.cli.pictures.drawing.models import diagrams_from_files
 from unstuck.cli.pictures.marks import Mark
+from unstuck.cli.pictures.overlays import Marks
 from unstuck.cli.pictures.pages import page
 from unstuck.cli.pictures.playback import Playback, playback_of
 from unstuck.cli.verdicts.terminal import conclusion, evidence
-from unstuck.invariants.kit import Finding, Verdicts
+from unstuck.invariants import kit
 from unstuck.invariants.kit.trial import Trial
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import Story, tell
@@ -29,22 +30,22 @@ _REFERENCE = "unstuck"
 
 
 class CheckedFile(NamedTuple):
-    """`hazards` are numbered from 1, as on the diagram. Each violation has its command."""
+    """`findings` are numbered from 1, as on the diagram. Each violation has its command."""
 
     check: FileCheck
     diagrams: list[Diagram]
-    marks: dict[Place, list[tuple[Mark, None]]]
-    hazards: list[tuple[Hazard, Playback | None]]
+    marks: Marks
+    findings: list[tuple[Finding, Playback | None]]
     violations: list[tuple[Playback, str]]
 
 
 def check_report(check: Check, variables: Path | None) -> bytes:
     told = set(_worth_watching(check.findings))
-    by_file: dict[str | None, list[Hazard]] = defaultdict(list)
-    for hazard in check.findings:
-        by_file[hazard.source].append(hazard)
+    by_file: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in check.findings:
+        by_file[finding.source].append(finding)
     files = []
-    for file in check.files:
+    for number, file in enumerate(check.files, start=1):
         own, draw = by_file[file.path], cache(diagrams_from_files)
         playbacks = (
             playback_of(it.story, on_reference=True, draw=draw) if it.story and it in told else None
@@ -54,7 +55,7 @@ def check_report(check: Check, variables: Path | None) -> bytes:
             CheckedFile(
                 file,
                 draw(tuple(each.process for each in file.processes)),
-                _marks(file, own),
+                _marks(number, file, own),
                 list(zip(own, playbacks, strict=True)),
                 list(_violations(check, file, variables)),
             )
@@ -63,7 +64,7 @@ def check_report(check: Check, variables: Path | None) -> bytes:
     return page("check", root=None, check=check, files=files, summary=summary, verdict=verdict)
 
 
-def conform_report(verdicts: Verdicts) -> bytes:
+def conform_report(verdicts: kit.Verdicts) -> bytes:
     """Each cause has its story, and those that count against the engine come first."""
     told = sorted(verdicts.findings, key=lambda each: not verdicts.counts(each))
     return page(
@@ -91,26 +92,29 @@ def session_report(title: str, story: Story) -> bytes:
     return page("session", root=None, title=title, playback=playback_of(story, on_reference=True))
 
 
-def _worth_watching(hazards: Iterable[Hazard]) -> Iterator[Hazard]:
+def _worth_watching(findings: Iterable[Finding]) -> Iterator[Finding]:
     """The first that have a story, while there is room on the page."""
     stories, size = 0, 0
-    for hazard in hazards:
-        if hazard.story and stories < MOST_STORIES and size < MOST_NODES_AND_STEPS:
+    for finding in findings:
+        if finding.story and stories < MOST_STORIES and size < MOST_NODES_AND_STEPS:
             stories += 1
-            size += len(hazard.story.steps) + sum(len(it.nodes) for it in hazard.story.processes)
-            yield hazard
+            size += len(finding.story.steps) + sum(len(it.nodes) for it in finding.story.processes)
+            yield finding
 
 
-def _marks(file: FileCheck, hazards: list[Hazard]) -> dict[Place, list[tuple[Mark, None]]]:
-    words: dict[Place, list[str]] = defaultdict(list)
-    for number, hazard in enumerate(hazards, start=1):
-        words[hazard.process, hazard.node].append(str(number))
-    marks = [((process.id, node.id), Mark("unreached")) for process, node in file.unreached]
-    marks += [(at, Mark("hazard", f"hazard {', '.join(numbers)}")) for at, numbers in words.items()]
-    by_place: dict[Place, list[tuple[Mark, None]]] = {}
-    for place, mark in marks:
-        by_place.setdefault(place, []).append((mark, None))
-    return by_place
+def _marks(number: int, file: FileCheck, findings: list[Finding]) -> Marks:
+    """A node's badge is named after its worst finding, and leads to its first."""
+    found: dict[Place, dict[int, Finding]] = defaultdict(dict)
+    for at, finding in enumerate(findings, start=1):
+        found[finding.process, finding.node][at] = finding
+    marks: dict[Place, list[tuple[Mark, None]]] = defaultdict(list)
+    for process, node in file.unreached:
+        marks[process.id, node.id].append((Mark("unreached"), None))
+    for place, own in found.items():
+        worst = "error" if any(each.severity == "error" for each in own.values()) else "warning"
+        words = f"{worst} {', '.join(map(str, own))}"
+        marks[place].append((Mark(worst, words, link=f"#finding-{number}-{min(own)}"), None))
+    return marks
 
 
 def _violations(
@@ -123,8 +127,8 @@ def _violations(
 
 
 def _finding_playbacks(
-    found: Iterable[Finding], greeting: Greeting | None
-) -> Iterator[tuple[Finding, Playback]]:
+    found: Iterable[kit.Finding], greeting: Greeting | None
+) -> Iterator[tuple[kit.Finding, Playback]]:
     for each in found:
         story = tell(each.scenario.processes, each.transcript, each.violation)
         yield each, playback_of(story, on_reference=_is_reference(greeting), scenario=each.scenario)

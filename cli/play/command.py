@@ -31,7 +31,7 @@ def play(
     from unstuck.models.variables_file import read_variables
 
     try:
-        given = [each for model in models for each in read_bpmn(model)]
+        given = [each for model in models for each in read_bpmn(model, stand_ins=True)]
         chosen = next((each for each in given if process in (None, each.id)), None)
         if chosen is None:
             misuse(f"there is no process {process!r}: choose {', '.join(it.id for it in given)}")

@@ -32,7 +32,7 @@ function show(player, wanted) {
 
 // Of a diagram that is wider than its pane, show the mark that matters most.
 function revealMark(pane) {
-  const kinds = [".mark:is(.is-open, .is-dead_lettered, .is-hazard)", ".mark:has(.pill)", ".mark:has(.token)"];
+  const kinds = [".mark:is(.is-open, .is-dead_lettered, .is-error, .is-warning)", ".mark:has(.pill)", ".mark:has(.token)"];
   const mark = kinds.map((kind) => pane.querySelector(`${kind}:not(.off)`)).find(Boolean);
   if (mark) reveal(mark, pane);
 }

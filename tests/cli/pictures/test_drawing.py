@@ -97,7 +97,7 @@ def test_the_corpus_is_drawn_whole_with_its_own_layout_and_with_ours():
 def test_no_badge_covers_a_label_or_another_badge_though_every_node_has_one():
     for file in (ORDER, *(it for it in corpus_files() if "C.9.2" in it.name)):
         diagrams = diagrams_from_files(read_bpmn(file))
-        marks = {place: [(Mark("hazard", "hazard 12"), None)] for place in boxes(diagrams)}
+        marks = {place: [(Mark("warning", "warning 2"), None)] for place in boxes(diagrams)}
         for diagram, _, overlays in overlaid(diagrams, marks):
             badges = [each.badge for each in overlays]
             assert not any(overlap(*pair) for pair in combinations(badges, 2)), file

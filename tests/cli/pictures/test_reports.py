@@ -34,13 +34,13 @@ def assert_only_text(page):
     assert ONE_LINE in " ".join(page.locator("main").text_content().split())
 
 
-def test_check_marks_hazards_and_unreached_nodes(run, model, report, visit):
+def test_check_marks_findings_and_unreached_nodes(run, model, report, visit):
     builder = begin().job("charge", policy=retry_after(0), name=NASTY).exclusive("which")
     builder.when("=1 > 2").task("never").end().at("which").otherwise().end()
     run("check", model(builder), "--runs", 3, "--html", report)
     page = visit(report)
     assert_only_text(page)
-    assert "hazard 1" in page.locator(".mark.is-hazard[data-node=charge]").text_content()
+    assert "warning 1" in page.locator(".mark.is-warning[data-node=charge]").text_content()
     assert "not reached" in page.locator(".is-unreached[data-node=never]").text_content()
     page.get_by_text("Watch it happen").first.click()
     page.keyboard.press("ArrowRight")
@@ -51,7 +51,7 @@ def test_check_opens_a_violation_at_its_step(run, model, report, visit, monkeypa
     monkeypatch.setattr(reference, "ReferenceAdapter", lambda: Forkable(WRONG[FAULT].engine()))
     run("check", model(begin().task("a").end()), "--runs", 100, "--html", report, exits=1)
     page = visit(report)
-    assert "The engine broke the contract" in page.locator("h1").inner_text()
+    assert "The engine broke the contract" in page.locator("h1 + p").inner_text()
     assert "The operator retries" in page.locator("[aria-current=step]").inner_text()
 
 
@@ -202,10 +202,10 @@ def test_show_saves_the_instances_page_with_the_error_first(run, stuck, report, 
     assert "by grace: a duplicate" in text
 
 
-def test_a_large_model_with_many_hazards_has_them_all_and_the_first_stories(run, model, report):
+def test_a_large_model_with_many_findings_has_them_all_and_the_first_stories(run, model, report):
     builder = begin()
     for number in range(600):
         builder.job(f"t{number}", policy=retry_after(0))
     run("check", model(builder.end()), "--runs", 1, "--html", report)
     page = html.parse(report).getroot()
-    assert (len(page.find_class("hazard")), len(page.find_class("player"))) == (600, 10)
+    assert (len(page.find_class("finding")), len(page.find_class("player"))) == (600, 10)
