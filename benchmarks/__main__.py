@@ -8,15 +8,17 @@ import signal
 import sys
 from time import perf_counter
 
-from benchmarks import calls, commands, console, growth, races, report, shapes
+from benchmarks import calls, commands, console, counts, growth, races, report, shapes
 from benchmarks.peers import NotMeasuredError
 from benchmarks.places import Places
 from benchmarks.workloads import WorkNotDoneError
 
 USUAL = {
+    "python-calls": counts.python_calls,
     "memory": races.in_memory,
     "sqlite": races.on_sqlite,
     "postgres": races.on_postgres,
+    "network": races.over_a_network,
     "items": growth.with_items,
     "waiting": growth.with_waiting_instances,
     "search": commands.exhaustive_search,

@@ -153,6 +153,8 @@ def _instances(folder: Path, size: int) -> Iterator[Command]:
     yield Command("instances", "active")
     yield Command("tasks", "sign")
     yield Command("show 0", "is open")
+    yield Command("history 0", "divide")
+    yield Command("backup copy.db", "is copied")
     yield Command("start rare", "")
     yield Command("signal go", "")
     yield Command("message paid --key 1", "")
@@ -165,6 +167,8 @@ def _instances(folder: Path, size: int) -> Iterator[Command]:
     yield Command("resume work", "is resumed")
     yield Command("recheck 5", "is sound")
     yield Command("discard 6 --yes", "is deleted")
+    yield Command("migrate 7 --dry-run", "")
+    yield Command("dismiss --all --yes", "")
     yield Command("audit", "give_up")
     yield Command("purge --older-than 0s --yes", "Deleted 1 instance")
 

@@ -22,6 +22,7 @@ class Peer(NamedTuple):
 
 
 OURS = Peer("unstuck", "ours")
+LIMIT = Peer("a bare synced commit for each outcome", "bare_commits")
 CAMUNDA = Peer("camunda-python", "camunda_python", "0.1.2", (3, 12))
 SPIFF = Peer("SpiffWorkflow", "spiff", "3.2.0")
 DBOS = Peer("DBOS", "dbos_transact", "3.9.0")
@@ -34,7 +35,7 @@ class NotMeasuredError(Exception):
 @cache
 def interpreter(peer: Peer) -> str:
     """A Python that has the peer installed. It is of our version, if the peer runs on that."""
-    if peer is OURS:
+    if not peer.version:
         return sys.executable
     folder = ROOT / "build/bench" / f"{peer.name}-{peer.version}"
     python, installed = str(folder / "bin/python"), folder / ".installed"

@@ -1,11 +1,14 @@
 """Empty stores of each kind, which are gone when the run is over."""
 
+import re
 import secrets
 import socket
+import sys
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from subprocess import PIPE, Popen
 from tempfile import TemporaryDirectory
 
 import psycopg
@@ -22,7 +25,7 @@ class _OnLoopback(Postgres):
 
     def start(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+            self.port = port = probe.getsockname()[1]
         rules = "local all all trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
         (self._data / "pg_hba.conf").write_text(rules)
         options = f"-h 127.0.0.1 -p {port} -k '{self._folder}'"
@@ -54,6 +57,8 @@ class Places(ExitStack):
     def new(self, store: str) -> str:
         if store == "PostgreSQL":
             return self._server.new_database()
+        if store == "distant PostgreSQL":
+            return re.sub(r":\d+/", f":{self._relay_port}/", self._server.new_database())
         return MEMORY if store == "memory" else str(self.folder / f"{next(self._numbers)}.db")
 
     @property
@@ -65,6 +70,12 @@ class Places(ExitStack):
         """Beside the checkout, since the system's own may be in memory, where a sync is free."""
         (ROOT / "build").mkdir(exist_ok=True)
         return Path(self.enter_context(TemporaryDirectory(dir=ROOT / "build")))
+
+    @cached_property
+    def _relay_port(self) -> int:
+        command = [sys.executable, "-m", "benchmarks.latency", str(self._server.port)]
+        relay = self.enter_context(Popen(command, cwd=ROOT, stdin=PIPE, stdout=PIPE))
+        return int(relay.stdout.readline())
 
     @cached_property
     def _server(self) -> _OnLoopback:

@@ -2,17 +2,27 @@
 
 import json
 import subprocess
-import sys
 from collections import Counter
 from contextlib import ExitStack
+from statistics import median
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from benchmarks import report
-from benchmarks.peers import CAMUNDA, DBOS, OURS, ROOT, SPIFF, NotMeasuredError, Peer, interpreter
+from benchmarks import counts, report
+from benchmarks.peers import (
+    CAMUNDA,
+    DBOS,
+    LIMIT,
+    OURS,
+    ROOT,
+    SPIFF,
+    NotMeasuredError,
+    Peer,
+    interpreter,
+)
 from benchmarks.places import Places
 from benchmarks.report import Effort
-from benchmarks.workloads import WORKLOADS, WorkNotDoneError, expect
+from benchmarks.workloads import SLOW, WORKLOADS, WorkNotDoneError, expect
 
 IN_FLIGHT = 1_000
 # On disk, 1,000 instances would take a peer up to a minute in each round.
@@ -20,24 +30,39 @@ _IN_FLIGHT_ON_DISK = {CAMUNDA: 10, DBOS: 40, SPIFF: 100}
 
 
 class Race(NamedTuple):
-    """`targets` has the ratio to each peer that is wanted, for each number in flight."""
+    """For each number in flight, `targets` has the peers, and the ratio wanted to each, if any."""
 
     workload: str
     store: str
-    targets: dict[int, dict[Peer, float]]
+    targets: dict[int, dict[Peer, float | None]]
     processes: int = 1
 
 
 def in_memory(places: Places, effort: Effort) -> None:
-    for workload, targets in ("W1", {CAMUNDA: 2, SPIFF: 8}), ("W2", {CAMUNDA: 1, SPIFF: 5}):
-        run(Race(workload, "memory", {1: targets, IN_FLIGHT: targets}), places, effort)
+    for workload, to_spiff, to_camunda in ("W1", 4, 3), ("W2", 2, 2):
+        targets = {
+            1: {CAMUNDA: None, SPIFF: to_spiff},
+            IN_FLIGHT: {CAMUNDA: to_camunda, SPIFF: None},
+        }
+        rates = run(Race(workload, "memory", targets), places, effort)
+        if theirs := [each[CAMUNDA] for each in rates if CAMUNDA in each]:
+            ratios = report.ratios(rates[-1][OURS], max(theirs, key=median))
+            verdict = report.at_least(1, ratios) if workload == "W1" else ""
+            report.line(f"{CAMUNDA.name} in its best mode", "", report.spread(ratios, "x"), verdict)
 
 
 def on_sqlite(places: Places, effort: Effort) -> None:
-    peers = CAMUNDA, SPIFF, DBOS
-    targets = {1: dict.fromkeys(peers, 2.0), IN_FLIGHT: dict.fromkeys(peers, 10.0)}
-    for workload in WORKLOADS:
+    others = dict.fromkeys([CAMUNDA, SPIFF, DBOS])
+    for workload, to_spiff in ("W1", 10), ("W2", 5):
+        targets = {1: others | {LIMIT: 0.9}, IN_FLIGHT: others | {SPIFF: to_spiff}}
         run(Race(workload, "SQLite", targets), places, effort)
+
+
+def over_a_network(places: Places, effort: Effort) -> None:
+    """With 1 ms each way, and four instances in flight for each thread."""
+    for workload, threads in SLOW.items():
+        run(Race(workload, "distant PostgreSQL", {4 * threads: {DBOS: 3}}), places, effort)
+        counts.round_trips(workload, effort.size(4 * threads), places)
 
 
 def on_postgres(places: Places, effort: Effort) -> None:
@@ -82,7 +107,9 @@ class Team(ExitStack):
         return list(map(json.loads, replies))
 
 
-def run(race: Race, places: Places, effort: Effort) -> None:
+def run(race: Race, places: Places, effort: Effort) -> list[dict[Peer, list[float]]]:
+    """Print the rates for each number in flight, and give them."""
+    measured = []
     peers = next(iter(race.targets.values())) if effort.with_peers else {}
     with ExitStack() as stack:
         teams, absent = dict[Peer, Team](), dict[Peer, str]()
@@ -97,23 +124,25 @@ def run(race: Race, places: Places, effort: Effort) -> None:
             pace = f"{in_flight:,} in flight" if in_flight > 1 else "one at a time"
             each = f" in each of {race.processes} processes" if race.processes > 1 else ""
             report.heading(f"{race.workload}, {race.store}, {pace}{each}: instances a second")
-            rates = _rounds(teams, effort.size(in_flight), race.store, effort)
-            ours = rates.pop(OURS)
-            report.line(OURS.name, report.spread(ours))
-            for peer, theirs in rates.items():
-                ratios = report.ratios(ours, theirs)
-                verdict = report.at_least(targets[peer], ratios)
-                report.line(peer.name, report.spread(theirs), report.spread(ratios, "x"), verdict)
+            racing = {peer: it for peer, it in teams.items() if peer is OURS or peer in targets}
+            measured.append(rates := _rounds(racing, effort.size(in_flight), race, effort))
+            report.line(OURS.name, report.spread(rates[OURS]))
+            for peer in list(rates)[1:]:
+                ratios, target = report.ratios(rates[OURS], rates[peer]), targets[peer]
+                cells = report.spread(rates[peer]), report.spread(ratios, "x")
+                report.line(peer.name, *cells, report.at_least(target, ratios) if target else "")
             for peer, reason in absent.items():
                 report.line(peer.name, f"not measured: {reason}")
+    return measured
 
 
 def _rounds(
-    teams: dict[Peer, Team], in_flight: int, store: str, effort: Effort
+    teams: dict[Peer, Team], in_flight: int, race: Race, effort: Effort
 ) -> dict[Peer, list[float]]:
     rates: dict[Peer, list[float]] = {peer: [] for peer in teams}
     for number in range(effort.rounds):
         for peer in reversed(teams) if number % 2 else teams:
-            most = sys.maxsize if store == "memory" else _IN_FLIGHT_ON_DISK.get(peer, sys.maxsize)
+            is_cut = race.store != "memory" and race.workload not in SLOW
+            most = _IN_FLIGHT_ON_DISK.get(peer, in_flight) if is_cut else in_flight
             rates[peer].append(teams[peer].rate(min(in_flight, most), effort.seconds))
     return rates

@@ -1,5 +1,6 @@
 """The work that every engine is given. Peers import this, so it needs only the standard library."""
 
+import time
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Protocol
@@ -8,10 +9,15 @@ MEMORY = ":memory:"
 
 
 class Workload(NamedTuple):
-    """Tasks in a row. The `failing` one fails once in each instance, and is retried at once."""
+    """Tasks in a row. The `failing` one fails once in each instance, and is retried at once.
+
+    If a task takes `seconds`, every engine has so many `threads` to wait on.
+    """
 
     tasks: tuple[str, ...]
     failing: str | None = None
+    seconds: float = 0
+    threads: int = 1
 
     def calls_for(self, instances: int) -> dict[str, int]:
         return {task: instances * (2 if task == self.failing else 1) for task in self.tasks}
@@ -35,6 +41,8 @@ WORKLOADS = {
     "W1": Workload(tuple(f"task{number}" for number in range(10))),
     "W2": Workload(("first", "second", "third"), failing="second"),
 }
+SLOW = {f"W1 at 20 ms a task on {threads} threads": threads for threads in (8, 64)}
+WORKLOADS |= {name: WORKLOADS["W1"]._replace(seconds=0.02, threads=it) for name, it in SLOW.items()}
 
 
 class Service:
@@ -43,9 +51,12 @@ class Service:
     def __init__(self, workload: Workload) -> None:
         self.calls: list[str] = []
         self._failing, self._failed = workload.failing, set[int]()
+        self._seconds = workload.seconds
 
     def call(self, task: str, number: int) -> None:
         self.calls.append(task)
+        if self._seconds:
+            time.sleep(self._seconds)
         if task == self._failing and number not in self._failed:
             self._failed.add(number)
             raise ConnectionError("the service is down")

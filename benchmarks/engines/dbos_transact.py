@@ -16,7 +16,9 @@ _THREADS = 4
 
 class Runner:
     def __init__(self, workload: Workload, service: Service, store: str) -> None:
-        self._map = ThreadPoolExecutor(_THREADS).map if "://" in store else map
+        self._map = (
+            ThreadPoolExecutor(max(_THREADS, workload.threads)).map if "://" in store else map
+        )
         if "://" not in store:
             with closing(sqlite3.connect(store)) as database:
                 database.execute("PRAGMA journal_mode = WAL")  # it stays with the file

@@ -22,7 +22,7 @@ class Runner:
 
     def run(self, numbers: Sequence[int]) -> None:
         self._started += self.engine.start_many("main", [{"number": each} for each in numbers])
-        self.engine.run_until_idle()
+        self.engine.run_until_idle(concurrency=self._workload.threads)
 
     def completed(self) -> int:
         started, self._started = set(self._started), []

@@ -119,6 +119,8 @@ class Dispatcher:
         """It changes nothing here that matters, since its transaction may not commit."""
         lease, now, kept = self.lease, transaction.now, len(self.held) - len(done)
         turn = Turn(self, transaction, threads - kept, done)
+        if done and transaction.store.is_remote:
+            transaction.store.look_ahead()
         has_failed = self.failing_since is not None
         if has_failed or self.doubts_locks or not 0 <= now - self._reviewed_at < self._between:
             transaction.lock([each.job.instance for each in done])

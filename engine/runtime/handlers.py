@@ -12,7 +12,7 @@ import msgspec
 
 from unstuck.engine.runtime.names import MAX_MESSAGE, MAX_NAME, MAX_TRACEBACK, storable
 from unstuck.engine.runtime.policies import Duration, PolicyError, seconds
-from unstuck.engine.runtime.variables import LazyVariables, admitted
+from unstuck.engine.runtime.variables import CONTAINERS, LazyVariables, admitted
 from unstuck.models.commands import Throw
 from unstuck.models.records import Origin
 from unstuck.models.values import FrozenMap
@@ -89,7 +89,8 @@ class Job(msgspec.Struct):
     def variables(self) -> dict[str, Any]:
         """The handler's own copy. Only what it returns is written back."""
         if self._variables is None:
-            self._variables = LazyVariables(self._seen)
+            is_flat = CONTAINERS.isdisjoint(map(type, self._seen.values()))
+            self._variables = dict(self._seen) if is_flat else LazyVariables(self._seen)
         return self._variables
 
     @property

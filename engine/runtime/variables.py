@@ -16,7 +16,7 @@ from unstuck.models.values import (
 
 # For all the variables of one call or one result.
 MAX_SIZE = 32_000_000
-_CONTAINERS = frozenset({FrozenList, FrozenMap})
+CONTAINERS = frozenset({FrozenList, FrozenMap})
 
 
 def admitted(variables: object) -> FrozenMap:
@@ -59,7 +59,7 @@ class LazyVariables(dict[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         value = dict.__getitem__(self, name)
-        if type(value) in _CONTAINERS:
+        if type(value) in CONTAINERS:
             self[name] = value = thaw(value)
         return value
 

@@ -123,6 +123,9 @@ class Store(ABC):
 
     # Queues. These lock what they return, and pass over what others have locked.
 
+    def look_ahead(self) -> None:  # noqa: B027
+        """`oldest_offers` and `next_due` may follow, so ask for them with the next read."""
+
     @abstractmethod
     def oldest_offers(self) -> dict[str, float]:
         """Since when work has been on offer, for each type that has any. It locks nothing."""

@@ -14,11 +14,20 @@ import msgspec
 import psycopg
 from psycopg.pq import TransactionStatus
 
+from unstuck.engine.core import State
 from unstuck.engine.stores.base import R
 from unstuck.engine.stores.errors import StaleError, StoreError, UnavailableError
-from unstuck.engine.stores.rows import FORMAT, LAYOUTS, TIMED, WorkRow
+from unstuck.engine.stores.rows import FORMAT, LAYOUTS, InstanceRow, MailRow, StartRow, WorkRow
 from unstuck.engine.stores.session import CHANNEL, CallersSession, Session
-from unstuck.engine.stores.sql import PAUSED, SqlStore, deletion, insertion, key_of
+from unstuck.engine.stores.sql import (
+    NEXT_DUE,
+    OLDEST_OFFERS,
+    PAUSED,
+    SqlStore,
+    deletion,
+    insertion,
+    key_of,
+)
 
 # Every transaction begins with this. A restore either ends the session, or writes that row again.
 _SURROUNDINGS = (
@@ -56,6 +65,7 @@ class PostgresStore(SqlStore):
         self.name, self._id = self._session.name, os.urandom(8).hex()
         self._surroundings: tuple[Session, str] | None = None  # the era, unless it is in doubt
         self._is_unchecked = self._made_work = False
+        self._answers: dict[str, list[Any]] = {}  # to what was asked ahead, while they hold
 
     def joining(self, connection: object) -> "PostgresStore":
         if not isinstance(connection, psycopg.Connection):
@@ -105,6 +115,21 @@ class PostgresStore(SqlStore):
             " --file=FILE ADDRESS"
         )
 
+    def look_ahead(self) -> None:
+        for statement in OLDEST_OFFERS, NEXT_DUE:
+            self._session.send(statement, check=partial(self._answers.__setitem__, statement))
+
+    def stage(
+        self, before: InstanceRow, after: InstanceRow, state: State, history: bytes | None
+    ) -> InstanceRow:
+        if after.due != before.due:
+            self._changed(NEXT_DUE, is_work=after.due is not None)
+        return super().stage(before, after, state, history)
+
+    def _changed(self, question: str, is_work: bool = True) -> None:
+        self._answers.pop(question, None)
+        self._made_work |= is_work
+
     def remove(self, kind: type[R], keys: Sequence[tuple[Any, ...]]) -> None:
         if len(keys) == 1:
             self._send(deletion(kind), keys[0])
@@ -123,17 +148,17 @@ class PostgresStore(SqlStore):
         statement = f"INSERT INTO {LAYOUTS[kind].table} SELECT * FROM {_given(kind)}{on_conflict}"
         for batch in _batches(kind._fields, small):  # type: ignore[attr-defined]
             self._send(statement, [batch])
-        if kind is WorkRow:
-            self._made_work |= any(row.state == "offered" for row in rows)  # type: ignore[attr-defined]
-        elif kind in TIMED:
-            self._made_work |= any(row.due is not None for row in rows)  # type: ignore[attr-defined]
+        if kind is WorkRow and any(row.state == "offered" for row in rows):  # type: ignore[attr-defined]
+            self._changed(OLDEST_OFFERS)
+        elif kind in (StartRow, MailRow):
+            self._changed(NEXT_DUE)
 
     def _begin(self, write: bool) -> object:
         """It counts on the surroundings being as they were, and its first read checks that."""
         if self._session is _INHERITED or self._session.is_closed:
             self._session, self._surroundings = Session(self._address), None
         self._session.begin(write)
-        self._made_work, asked = False, time.time()
+        self._made_work, self._answers, asked = False, {}, time.time()
         if self._surroundings is not None:
             self._is_unchecked = True
             self._session.send(_SURROUNDINGS, check=partial(self._check, asked))
@@ -184,6 +209,8 @@ class PostgresStore(SqlStore):
         )
 
     def _run(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        if statement in self._answers:
+            return self._answers[statement]
         try:
             return self._session.run(statement, parameters)
         except UnavailableError:

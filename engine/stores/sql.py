@@ -29,13 +29,13 @@ from unstuck.engine.stores.rows import (
 BYTES_IN_A_COMMIT = 3_000_000
 _SMALL = 10_000
 PAUSED = "SELECT handler FROM unstuck_throttles WHERE paused_at IS NOT NULL"
-_NEXT_DUE = "SELECT min(due) FROM ({}) AS times".format(
+NEXT_DUE = "SELECT min(due) FROM ({}) AS times".format(
     " UNION ALL ".join(
         f"SELECT min(due) AS due FROM {LAYOUTS[kind].table} WHERE due IS NOT NULL" for kind in TIMED
     )
 )
 # It leaps through the queue's index from one type to the next, however much of each is on offer.
-_OLDEST_OFFERS = """WITH RECURSIVE types (type) AS (
+OLDEST_OFFERS = """WITH RECURSIVE types (type) AS (
     SELECT min(handler) FROM unstuck_work WHERE state = 'offered'
     UNION ALL
     SELECT (SELECT min(handler) FROM unstuck_work WHERE state = 'offered' AND handler > type)
@@ -200,7 +200,7 @@ class SqlStore(Store):
         self._send(f"DELETE FROM {LAYOUTS[kind].table} {clause}", parameters)
 
     def oldest_offers(self) -> dict[str, float]:
-        return dict(self._run(_OLDEST_OFFERS))
+        return dict(self._run(OLDEST_OFFERS))
 
     def offered(self, handler: str, limit: int) -> list[tuple[WorkRow, InstanceRow]]:
         lock = self.LOCK_OR_SKIP.replace("UPDATE", "UPDATE OF i")
@@ -225,7 +225,7 @@ class SqlStore(Store):
         return self._rows(kind, f"WHERE due <= ? {order} LIMIT ? {self.LOCK_OR_SKIP}", (now, limit))
 
     def next_due(self) -> float:
-        ((due,),) = self._run(_NEXT_DUE)
+        ((due,),) = self._run(NEXT_DUE)
         return math.inf if due is None else float(due)
 
     def load(self, row: InstanceRow, resolver: Resolver) -> State:

@@ -23,6 +23,8 @@ def python(*arguments):
         ("memory", "W2, memory, 1,000 in flight"),
         ("sqlite", "W2, SQLite, 1,000 in flight"),
         ("postgres", "W1, PostgreSQL"),
+        ("network", "round trips for a commit"),
+        ("python-calls", "engine/runtime"),
         ("items", "PostgreSQL, sequential, failing"),
         ("waiting", "PostgreSQL, an idle worker"),
         ("search", "states a second"),
@@ -67,4 +69,4 @@ def test_every_command_is_timed():
     done = python("-m", "benchmarks", "--smoke", "commands")
     assert (done.returncode, done.stderr) == (0, "")
     timed = {line.split()[0] for line in done.stdout.splitlines() if line.startswith("  ")}
-    assert timed == set(get_command(app).commands)
+    assert timed == set(get_command(app).commands) - {"console"}  # a server, with a row of its own
