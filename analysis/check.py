@@ -162,7 +162,7 @@ def check(
         finding: accept
         for finding, process in found.items()
         for accept in options.rules.accept
-        if accept.covers(finding, process)
+        if accept.covers(finding.rule, process.by_id[finding.node])
     }
     findings = sorted(found.keys() - accepted, key=_order)
     faulty = {each.source for each in findings if each.severity == "error"}

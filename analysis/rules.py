@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from unstuck.analysis.findings import Finding
 from unstuck.engine.core import Step
 from unstuck.invariants.search.case import Place
 from unstuck.models.elements import EndEvent, Node
@@ -47,8 +46,8 @@ class Accept:
     why: str
     line: int | None = None
 
-    def covers(self, finding: Finding, process: Process) -> bool:
-        return finding.rule == self.finding and _is_called(process.by_id[finding.node], self.at)
+    def covers(self, finding: str, node: Node) -> bool:
+        return finding == self.finding and _is_called(node, self.at)
 
 
 @frozen
@@ -101,17 +100,26 @@ class Monitor:
                 self.steps.append(steps[0])
 
     def follow(self, memory: int, step: Step) -> tuple[int, list[tuple[int, Place]]]:
-        """The memory after this step of the core, and each rule that it broke, with the node."""
+        """`advance`, by a step of the core."""
+        if not self.rules:
+            return memory, []
+        has_ended = step.state.status in ("completed", "terminated") and not _cancelled(step)
+        return self.advance(memory, self._completions(step), has_ended)
+
+    def advance(
+        self, memory: int, completions: Iterable[tuple[Place, bool]], has_ended: bool
+    ) -> tuple[int, list[tuple[int, Place]]]:
+        """The memory after these nodes have completed or been resolved, and each rule that this
+        broke, with its node."""
         broken = []
-        for place, resolved in self._completions(step) if self.rules else ():
-            for number, is_step in self.roles[place]:
+        for place, resolved in completions:
+            for number, is_step in self.roles.get(place, ()):
                 memory, holds = self._completed(memory, number, is_step, resolved)
                 if not holds:
                     broken.append((number, place if is_step else self.steps[number]))
-        if memory and step.state.status in ("completed", "terminated") and not _cancelled(step):
-            for number, rule in enumerate(self.rules):
-                if rule.kind == "followed_by" and memory >> 2 * number & 1:
-                    broken.append((number, self.steps[number]))
+        for number, rule in enumerate(self.rules if has_ended else ()):
+            if rule.kind == "followed_by" and memory >> 2 * number & 1:
+                broken.append((number, self.steps[number]))
         return memory, broken
 
     def _completed(

@@ -1,0 +1,3 @@
+rules:
+  - at_most_once: charge
+  - {step: charge, followed_by: send_receipt}
