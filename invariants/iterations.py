@@ -85,7 +85,9 @@ def outputs_are_assembled_by_position(step: Transition) -> Verdict:
     assert isinstance(step.command, Complete)
     task, at = step.task, step.location
     name = getattr(task and task.loop, "output_collection", None)
-    if not (at and name and step.model.is_written_only_by(name, at.node)):
+    if not (at and name and at.node in step.model.entered_once):
+        return None
+    if not step.model.is_written_only_by(name, at.node):
         return None
     slots = (step.after.variables or {}).get(name)
     if slots == (step.before.variables or {}).get(name) or name in step.command.variables:

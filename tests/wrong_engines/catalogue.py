@@ -19,4 +19,5 @@ def _declared_in(*modules):
 
 
 WRONG = _declared_in(*(f"faults.{kind.replace('-', '_')}" for kind in FAULTS))
+HELD_OUT = _declared_in("held_out")
 LEGAL = _declared_in("legal.presentation", "legal.rulings")

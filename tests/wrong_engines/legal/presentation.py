@@ -7,7 +7,8 @@ import attrs
 from attrs import evolve
 
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.engine.core import jobs, routing
+from unstuck.engine.core import jobs, phases, routing
+from unstuck.engine.core.tables import Deadlines
 from unstuck.models.capabilities import FIELDS
 from unstuck.models.observation import IncidentView, Observation, WorkView
 from unstuck.spec import INCIDENT
@@ -123,6 +124,33 @@ def same_work_ids_after_a_restart(offer_again, step, job, trigger):
 def siblings_in_another_order(take, step, execution, flows):
     """A fork starts its last flow first."""
     take(step, execution, flows[::-1])
+
+
+class _NewestFirst(list):
+    def __iter__(self):
+        waiting, taken = [], 0
+        while waiting := waiting + self[taken:]:
+            taken = len(self)
+            yield waiting.pop()
+
+
+@legal()
+@instead_of(phases.run)
+def tokens_move_depth_first(run, step):
+    """Each token goes as far as it can before the next moves, and the newest goes first."""
+    step.agenda = _NewestFirst(step.agenda)
+    run(step)
+
+
+@legal()
+@instead_of(Deadlines.first)
+def tied_timers_fire_newest_first(first, deadlines):
+    """Of the timers, or of the retries, that fall due together, the last one set goes first."""
+    if (earliest := first(deadlines)) is None:
+        return None
+    rank = earliest.due, earliest.purpose == "event"
+    tied = (d for d in deadlines.rows.values() if (d.due, d.purpose == "event") == rank)
+    return max(tied, key=lambda deadline: deadline.id)
 
 
 @legal()
