@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from unstuck.invariants.judge import Violation
+from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.scripted import governing
 from unstuck.invariants.story import Story, tell
 from unstuck.invariants.transcript import Exchange, as_scenario, headline
@@ -105,6 +106,8 @@ class Finding:
     def lines(self) -> Iterator[str]:
         """The story as plain text. It quotes the adapter, so it may hold control characters."""
         yield from self.story.lines()
+        if self.violation.invariant == AGREES:
+            yield "Lock step found this. The difference is certain, and the clause is the likeliest."
         if self.also:
             yield f"The same cause breaks {', '.join(self.also)}."
         if not self.repeats:

@@ -169,7 +169,8 @@ class _Run:
 
     def _note_counterexample(self, source: str, failure: Counterexample) -> None:
         """What else the judge sees in its story may turn out to be its cause."""
-        transcript, doubts = _transcript(failure), tuple(sorted(self._known.rulings))
+        transcript, masked = _transcript(failure), self._known.fields - {failure.violation.field}
+        doubts = tuple(sorted(self._known.rulings | masked))
         reference = open_reference() if self._verdicts.in_lock_step else None
         finding = evolve(recorded(source, failure.violation, transcript), repeats=failure.repeats)
         others = [
@@ -183,10 +184,10 @@ class _Run:
         self._note([_doubting(each, doubts) for each in (finding, *others)])
 
     def _doubts_behind(self, finding: Finding) -> tuple[str, ...]:
-        """The fewest rulings that a replay must doubt in order to blame the same clause."""
+        """The fewest rulings and fields that a replay must doubt in order to blame the same clause."""
         needed, greeting = list(finding.scenario.in_doubt), self._engine.hello()
-        for ruling in finding.scenario.in_doubt:
-            fewer = [each for each in needed if each != ruling]
+        for doubt in finding.scenario.in_doubt:
+            fewer = [each for each in needed if each != doubt]
             found = violations_in(finding.transcript, greeting, open_reference(), fewer)
             if any(Symptom.of(violation) == finding.symptom for violation, _ in found):
                 needed = fewer
@@ -204,11 +205,11 @@ class _Run:
         return causes
 
 
-def _doubting(finding: Finding, rulings: tuple[str, ...]) -> Finding:
-    """Only what lock step blames depends on which rulings are in doubt."""
+def _doubting(finding: Finding, doubts: tuple[str, ...]) -> Finding:
+    """Only what lock step blames depends on what is in doubt."""
     if finding.violation.invariant != AGREES:
         return finding
-    return evolve(finding, scenario=evolve(finding.scenario, in_doubt=rulings))
+    return evolve(finding, scenario=evolve(finding.scenario, in_doubt=doubts))
 
 
 def _transcript(found: Counterexample) -> list[Exchange]:

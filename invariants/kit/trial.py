@@ -13,6 +13,7 @@ from unstuck.invariants.kit.findings import Finding, Symptom, breakdown, recorde
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.transcript import Exchange
+from unstuck.models.capabilities import FIELDS
 from unstuck.models.commands import Load
 from unstuck.models.observation import Greeting, Loaded, Observation
 from unstuck.models.scenario import Scenario
@@ -92,7 +93,8 @@ def violations_in(
     """
     load = transcript[0][0]
     assert isinstance(load, Load)
-    judge = Judge(load, greeting, reference, KnownDifferences(set(in_doubt)))
+    known = KnownDifferences({*in_doubt} - FIELDS.keys(), {*in_doubt} & FIELDS.keys())
+    judge = Judge(load, greeting, reference, known)
     return judged(transcript, judge, Counter() if checks is None else checks)
 
 

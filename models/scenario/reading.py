@@ -6,6 +6,7 @@ from typing import Any
 
 from attrs import define, field
 
+from unstuck.models.capabilities import FIELDS
 from unstuck.models.codecs import from_data
 from unstuck.models.commands import OPS, Load, Start
 from unstuck.models.policies import RetryPolicy
@@ -44,7 +45,7 @@ def scenario_from_data(data: object, id: str) -> Scenario:
     with at("faults"):
         faults = _known(fields.get("faults", []), FAULTS, "kind of fault")
     with at("in_doubt"):
-        in_doubt = _known(fields.get("in_doubt", []), CLAUSES, "clause")
+        in_doubt = _known(fields.get("in_doubt", []), {*CLAUSES, *FIELDS}, "clause or field")
     with at("clauses"):
         clauses = _known(fields["clauses"], CLAUSES, "clause")
     reader = _StepReader(clauses[0], _policy(fields, None))

@@ -38,7 +38,7 @@ class Scenario:
 
     A saved failure has the name of the `invariant` that it broke, and needs no expectations.
     Or it is the first steps of the scenario that it was `cut_from`. Its blame may rest on some
-    rulings being `in_doubt`.
+    rulings and fields being `in_doubt`.
     `any_mode` holds the process and id of each in-process task that may as well be a job.
     """
 

@@ -10,7 +10,7 @@ steps:
   - start: main
     variables: {size: 3}
   - complete: a
-    variables: {size: 1}
+    variables: {size: 0}
     ITER-5: {work: [a, a]}
   - restart:
     see: {work: [a, a]}
