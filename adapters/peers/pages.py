@@ -17,15 +17,25 @@ PAGE, STORIES, DATA = (
     Path("adapters/peers/matrix.json"),
 )
 WORDS = {"passed": "passes", "partly_checked": "in part", "inconclusive": "?", "not_supported": "·"}
+_MATRIX_HEADING = """\
+# Real engines, clause by clause
+
+`make peers` writes this page. [Real engines](../engines.md) has the method.
+
+**differs** leads to a short story that shows the difference. **in part** and **?** mean that
+something stood in the way of some or all of the clause's checks. **·** means that the engine or its
+adapter lacks what the clause's scenarios need. Each engine's own page gives the reasons.
+"""
 _WRITTEN = re.compile(r"(<!-- make peers writes from here -->\n).*(<!-- to here -->)", re.DOTALL)
 
 
 def rendered(columns: Sequence[Column], page: str) -> dict[Path, str]:
     """Each file's text, by its path in the repository. `page` is the matrix's page as it is."""
-    tables = "\n".join(["", *_summary(columns), "", *_matrix(columns), "", ""])
+    summary = "\n".join(["", *_summary(columns), "", ""])
     data = {"engines": [asdict(column) for column in columns]}
     files = {
-        PAGE: _WRITTEN.sub(lambda found: found[1] + tables + found[2], page),
+        PAGE: _WRITTEN.sub(lambda found: found[1] + summary + found[2], page),
+        STORIES / "matrix.md": "\n".join([_MATRIX_HEADING, *_matrix(columns), ""]),
         DATA: _one_cell_to_a_line(data),
     }
     for column in columns:
@@ -48,13 +58,13 @@ def _row(*cells: object) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
 
-def _heading(first: Sequence[str], columns: Sequence[Column]) -> Iterator[str]:
-    yield _row(*first, *(f"[{c.engine} {c.version}](engines/{c.key}.md)" for c in columns))
+def _heading(first: Sequence[str], columns: Sequence[Column], folder: str = "") -> Iterator[str]:
+    yield _row(*first, *(f"[{c.engine} {c.version}]({folder}{c.key}.md)" for c in columns))
     yield _row(*["---"] * (len(first) + len(columns)))
 
 
 def _summary(columns: Sequence[Column]) -> Iterator[str]:
-    yield from _heading([""], columns)
+    yield from _heading([""], columns, "engines/")
     for level in LEVELS:
         ids = [id for id, clause in CLAUSES.items() if clause.level == level]
         counts = [Counter(column.cells[id].outcome for id in ids) for column in columns]
@@ -80,7 +90,7 @@ def _matrix(columns: Sequence[Column]) -> Iterator[str]:
     yield from _heading(["Clause", "Level"], columns)
     for id, clause in CLAUSES.items():
         cells = (
-            f"[differs](engines/{each.key}.md#{id.lower()})"
+            f"[differs]({each.key}.md#{id.lower()})"
             if each.cells[id].outcome == "failed"
             else WORDS[each.cells[id].outcome]
             for each in columns
@@ -112,7 +122,7 @@ def _engine_page(column: Column) -> Iterator[str]:
         yield f"### {id}\n"
         yield f"{column.differences[name]} (`{name}`, [{id}.yaml]({column.key}/{id}.yaml))\n"
         yield f"```text\n{cell.story}\n```\n"
-    yield "## Clauses that were not judged\n"
+    yield "## Clauses that were not checked in full\n"
     yield _row("Clause", "Why")
     yield _row("---", "---")
     yield from (_row(id, cell.why) for id, cell in column.cells.items() if cell.why)

@@ -107,7 +107,7 @@ class Finding:
         """The story as plain text. It quotes the adapter, so it may hold control characters."""
         yield from self.story.lines()
         if self.violation.invariant == AGREES:
-            yield "Lock step found this. The difference is certain, and the clause is the likeliest."
+            yield "Lock step found this difference, and named the likeliest clause."
         if self.also:
             yield f"The same cause breaks {', '.join(self.also)}."
         if not self.repeats:

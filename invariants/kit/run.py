@@ -184,7 +184,7 @@ class _Run:
         self._note([_doubting(each, doubts) for each in (finding, *others)])
 
     def _doubts_behind(self, finding: Finding) -> tuple[str, ...]:
-        """The fewest rulings and fields that a replay must doubt in order to blame the same clause."""
+        """The fewest rulings and fields that a replay must doubt to blame the same clause."""
         needed, greeting = list(finding.scenario.in_doubt), self._engine.hello()
         for doubt in finding.scenario.in_doubt:
             fewer = [each for each in needed if each != doubt]
