@@ -1,5 +1,7 @@
 """The console as someone on call uses it: in Chromium, on both stores."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -100,8 +102,11 @@ def test_a_double_click_acts_once_and_a_stale_page_is_refused(engine, console, p
         find(each, "A-2")
         follow(each, act)
     page.get_by_label("Why?").fill("once more")
+    retry = engine.retry
+    # The store is slow, so that the second click comes before the answer to the first.
+    engine.retry = lambda *given, **how: (time.sleep(0.7), retry(*given, **how))
     with page.expect_navigation():
-        page.get_by_role("button", name="Retry").dblclick()
+        page.get_by_role("button", name="Retry").dblclick(delay=200)
     expect(page.get_by_role("status")).to_contain_text("The retry has started")
     engine.run_until_idle()
 
