@@ -1,4 +1,4 @@
-"""Run generated Camunda 7 models here and on Operaton, and shrink each unexplained difference."""
+"""Run generated Camunda 7 models here and on Operaton, and shrink each difference."""
 
 import argparse
 import sys
@@ -25,7 +25,6 @@ def main():
     parser.add_argument("--url", help="of a server on which nothing else runs; else one is started")
     parser.add_argument("--seed", type=int, default=0, help="of the first model")
     parser.add_argument("--models", type=int, default=200)
-    parser.add_argument("--shrink", type=int, default=3, help="how many differences, at most")
     parser.add_argument("--xml", action="store_true", help="print each shrunk model's file")
     options, tally, unexplained = parser.parse_args(), Counter(), []
     server = nullcontext(options.url) if options.url else operaton_server()
@@ -37,18 +36,22 @@ def main():
 
             result = run(model := generate(seed))
             tally["moves"] += len(result.moves)
-            tally["reached no named departure"] += not result.named
             if result.difference is None:
                 tally[f"agreed: {result.ending}"] += 1
-            elif result.named:
-                tally["differed where named"] += 1
-                tally.update(f"differed where named, perhaps as {what}" for what in result.named)
+                continue
+            # A departure elsewhere in a large model must not excuse a fault.
+            if result.is_unexplained:
+                result = run(model := shrunk(model, lambda less: run(less).is_unexplained))
+            else:
+                result = run(model := shrunk(model, lambda less: run(less).difference))
+            if result.named:
+                tally[f"differed as named: {'; '.join(result.named)}"] += 1
             else:
                 unexplained.append(seed)
-                if len(unexplained) <= options.shrink:
-                    result = run(model := shrunk(model, lambda less: run(less).is_unexplained))
-                    lines = [bpmn(model, "m").decode()] if options.xml else outline(model)
-                    print(f"\nseed {seed}", *lines, *result.moves, result.difference, sep="\n")
+                lines = [bpmn(model, "m").decode()] if options.xml else outline(model)
+                print(
+                    f"\nseed {seed}", *lines, *result.moves, result.difference, sep="\n", flush=True
+                )
     for what, number in sorted(tally.items()):
         print(f"{number:6} {what}")
     print(f"{len(unexplained):6} differed unexplained", *unexplained[:40])

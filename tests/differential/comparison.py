@@ -52,7 +52,7 @@ def compare(model, seed, client, name):
         return Result(tuple(run.moves), str(difference), _named(ours))
     finally:
         theirs.close()
-    return Result(tuple(run.moves), None, _named(ours), ending)
+    return Result(tuple(run.moves), ending=ending)
 
 
 def shrunk(model, is_wrong):

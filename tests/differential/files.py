@@ -47,6 +47,10 @@ def _extend(xml, tag, **attributes):
     return _add(xml[0], tag, **attributes)
 
 
+def _put_associations_last(scope):
+    scope.extend(scope.findall(_qualified("association", BPMN).text))
+
+
 class _File:
     def __init__(self, name):
         self.name, self.numbers, self.declared = name, count(1), set()
@@ -96,7 +100,7 @@ class _File:
         for undo in part.all("undo"):
             if undo["within"]:
                 self.compensating_scope(scope, undo)
-        scope.extend(scope.findall(_qualified("association", BPMN).text))
+        _put_associations_last(scope)
 
     def compensating_scope(self, scope, undo):
         inner = self.node(scope, "subProcess", id=f"aside_{undo.id}", triggeredByEvent=True)
@@ -178,7 +182,8 @@ class _File:
         ways, kind = part.all("way"), part["split"] or "eventBased"
         if not ways:
             return last
-        split, ends = self.node(scope, f"{kind}Gateway", last, part.id), []
+        tag = "manualTask" if part["implicit"] and kind != "exclusive" else f"{kind}Gateway"
+        split, ends = self.node(scope, tag, last, part.id), []
         for way in ways:
             if way["trigger"]:
                 first = self.catch(scope, way, split)
@@ -204,6 +209,28 @@ class _File:
         for end in ends:
             self.flow(scope, end, join)
         return join
+
+    def link(self, scope, part, last):
+        ends = (
+            self.node(scope, "intermediateThrowEvent", last),
+            self.node(scope, "intermediateCatchEvent"),
+        )
+        for end in ends:
+            _add(end, "linkEventDefinition", name=part.id)
+        return ends[1]
+
+    def transaction(self, scope, part, last):
+        xml = self.node(scope, "transaction", last, part.id)
+        choice = self.node(
+            xml, "exclusiveGateway", self.follow(xml, part, self.node(xml, "startEvent"))
+        )
+        _add(cancel := self.node(xml, "endEvent"), "cancelEventDefinition")
+        self.flow(xml, choice, cancel, part["test"])
+        choice.set("default", self.flow(xml, choice, self.node(xml, "endEvent")).get("id"))
+        _put_associations_last(xml)
+        cancelled = self.node(scope, "boundaryEvent", attachedToRef=part.id)
+        _add(cancelled, "cancelEventDefinition")
+        return self.join(scope, "exclusive", [xml, cancelled])
 
     def repeat(self, scope, part, last):
         top = self.node(scope, "exclusiveGateway", last)

@@ -111,6 +111,9 @@ class _Generator:
         if trigger["kind"] == "condition":
             interrupting = self.chance(0.9)
         path = self.path(place, forked=not interrupting, may_end=True)
+        if interrupting and self.chance(0.3, "undo"):
+            undo = self.part("throw", result="compensate", aimed=False)
+            path = evolve(path, parts=(undo, *path.parts))
         rejoins = interrupting and self.chance(0.5)
         return self.part(kind, path, trigger=trigger, interrupting=interrupting, rejoins=rejoins)
 
@@ -137,6 +140,7 @@ class _Generator:
         nests = 3 * (place.depth < 3)
         weights = {"task": 8, "pass": 1, "receive": 1, "catch": 1, "throw": 1.5, "sub": nests * 1.5}
         weights |= {"call": nests, "gateway": nests, "race": nests / 6, "repeat": nests / 6}
+        weights |= {"link": 0.3, "transaction": 0.3 * self.leaning["undo"]}
         (kind,) = self.rng.choices(list(weights), list(weights.values()))
         match kind:
             case "catch":
@@ -150,6 +154,11 @@ class _Generator:
                 triggers = self.trigger(), self.trigger()
                 ways = (self.part("way", self.path(place.within()), trigger=t) for t in triggers)
                 return self.part(kind, *ways)
+            case "link":
+                return self.part(kind)
+            case "transaction":
+                tasks = (self.part("task", self.part("undo")) for _ in range(2))
+                return self.part(kind, self.part("path", *tasks), test=self.test())
             case "repeat":
                 return self.part(kind, self.path(place.within()), test=self.test())
         return self.activity(kind, place)
@@ -179,7 +188,7 @@ class _Generator:
             for _ in range(self.rng.choice((2, 2, 3)))
         ]
         join = self.rng.choice((kind,) * 12 + (None, None, "inclusive", "exclusive"))
-        return self.part("gateway", *ways, split=kind, join=join)
+        return self.part("gateway", *ways, split=kind, join=join, implicit=self.chance(0.2))
 
     def crossing(self, kind, place):
         def line():
