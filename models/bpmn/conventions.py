@@ -13,8 +13,11 @@ from unstuck.models.elements import (
     Message,
     MultiInstance,
     Node,
+    ReceiveTask,
     Signal,
     StartEvent,
+    SubProcess,
+    Task,
     Timer,
 )
 from unstuck.models.expressions import Expression
@@ -28,6 +31,12 @@ def with_conventions(process: Process, engine: str | None) -> Process:
         return process
     convert = _as_in_camunda7 if engine == "camunda7" else _as_in_camunda8
     return evolve(process, nodes=tuple(convert(process, node) for node in process.nodes))
+
+
+def shares_its_loops_scope(activity: Node) -> bool:
+    """Camunda 7 gives a scope of their own only to some kinds of iteration."""
+    is_job = isinstance(activity, Task) and activity.mode == "job"
+    return not (is_job or isinstance(activity, (SubProcess, ReceiveTask)))
 
 
 def _as_in_camunda7(process: Process, node: Node) -> Node:
@@ -49,6 +58,8 @@ def _as_in_camunda7(process: Process, node: Node) -> Node:
                 settings.add("sees_inputs")
         case Activity(loop=MultiInstance() as loop):
             node = evolve(node, loop=evolve(loop, exposes=_CAMUNDA7_COUNTS))
+            if shares_its_loops_scope(node):
+                settings.add("keeps_locals")
     return with_settings(node, settings)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from attrs import evolve
 
 from unstuck.models import elements as el
+from unstuck.models.bpmn.conventions import shares_its_loops_scope
 from unstuck.models.bpmn.survey import File, Survey
 from unstuck.models.elements import Node
 from unstuck.models.process import Departure, Process
@@ -188,9 +189,8 @@ def _iterates_in_sequence(survey: Survey, node: Node) -> bool:
 
 @_departure("its inputs can read the iteration's own variables", _7)
 def _maps_its_own_item(survey: Survey, node: Node) -> bool:
-    """Camunda 7 gives a scope of their own only to some kinds of iteration."""
-    loop, is_job = _multi_instance(node), getattr(node, "mode", None) == "job"
-    if loop is None or is_job or isinstance(node, (el.SubProcess, el.ReceiveTask)):
+    loop = _multi_instance(node)
+    if loop is None or not shares_its_loops_scope(node):
         return False
     own = {loop.item, "loopCounter", *(loop.exposes if loop.sequential else ())}
     return any(line.source.reads & own for line in node.inputs)
@@ -218,6 +218,30 @@ def _is_undone_for_each_item(survey: Survey, node: Node) -> bool:
     if not getattr(node, "compensated_by", None):
         return False
     return any(map(_multi_instance, _with_its_scopes(survey.process, node)))
+
+
+@_departure("its completed iterations are compensated even if it does not complete", _7, _8)
+def _can_be_undone_in_part(survey: Survey, node: Node) -> bool:
+    if not (isinstance(node, el.Activity) and _multi_instance(node)):
+        return False
+    if node.id not in survey.compensable and (node.compensated_once or not node.compensated_by):
+        return False
+    process = survey.process
+    events = *process.boundaries[node.id], *process.event_starts[node.scope]
+    return bool(events) or node.scope in survey.parallel
+
+
+@_departure("it also runs the handlers inside the sub-process that it names", _7)
+def _names_a_scope_with_a_handler(survey: Survey, node: Node) -> bool:
+    result = getattr(node, "result", None)
+    if not (isinstance(result, el.Compensate) and result.activity in survey.compensable):
+        return False
+    named = survey.process.by_id.get(result.activity or "")
+    return (
+        isinstance(named, el.SubProcess)
+        and bool(named.compensated_by)
+        and not named.compensated_whole
+    )
 
 
 @_departure("its mappings and timers do not run again once it has completed", _7)

@@ -39,11 +39,7 @@ def main():
             if result.difference is None:
                 tally[f"agreed: {result.ending}"] += 1
                 continue
-            # A departure elsewhere in a large model must not excuse a fault.
-            if result.is_unexplained:
-                result = run(model := shrunk(model, lambda less: run(less).is_unexplained))
-            else:
-                result = run(model := shrunk(model, lambda less: run(less).difference))
+            model, result = shrunk(model, result, run)
             if result.named:
                 tally[f"differed as named: {'; '.join(result.named)}"] += 1
             else:

@@ -55,11 +55,16 @@ def compare(model, seed, client, name):
     return Result(tuple(run.moves), ending=ending)
 
 
-def shrunk(model, is_wrong):
-    """A model that is still wrong, and from which no single part can be taken."""
-    while (less := next(filter(is_wrong, smaller(model)), None)) is not None:
-        model = less
-    return model
+def shrunk(model, result, run):
+    """The smallest model that still differs and meets no new departure, and its result.
+
+    So a departure elsewhere in a large model does not excuse a fault.
+    """
+    for less in smaller(model):
+        found = run(less)
+        if found.difference and set(found.named) <= set(result.named):
+            return shrunk(less, found, run)
+    return model, result
 
 
 def _named(ours):

@@ -147,6 +147,18 @@ CASES = [
     ),
     ("that it undoes", 7, undoable("a", EACH), undoable("a")),
     (
+        "does not complete",
+        7,
+        undoable("a", EACH) + boundary("n", "a", "error"),
+        undoable("a", EACH),
+    ),
+    (
+        "that it names",
+        7,
+        scope("s", undoable("b")) + undone_by("c", "s") + task("c") + throw("a", "compensate s"),
+        scope("s", undoable("b")) + throw("a", "compensate s"),
+    ),
+    (
         "do not run again",
         7,
         scope("a", undoable("b"), extensions=OUT),
