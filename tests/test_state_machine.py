@@ -10,10 +10,12 @@ from hypothesis import settings
 from hypothesis.errors import Unsatisfiable
 from hypothesis.stateful import run_state_machine_as_test
 
+from support.searching import Outside
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.adapters.stored import StoredAdapter
 from unstuck.invariants.search import IncidentMachine
 from unstuck.models import commands
+from unstuck.models.capabilities import needed_by_command
 from unstuck.models.observation import Loaded
 from wrong_engines.catalogue import LEGAL
 
@@ -91,6 +93,13 @@ def test_an_engine_that_takes_no_model_does_not_pass(declined, error):
 
     with pytest.raises(error):
         run_machine(Refusing, count=5)
+
+
+@pytest.mark.parametrize("more", [(), ("retry", "clock", "sub_process", "boundary.timer")])
+def test_only_what_the_engine_declared_is_asked_of_it(more):
+    engine = Outside(declared := {"task.job", *more})
+    run_machine(lambda: engine, count=30)
+    assert set().union(*map(needed_by_command, engine.loads + engine.commands)) == declared
 
 
 def test_every_rule_is_reached_and_every_adapter_is_closed():

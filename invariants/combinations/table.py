@@ -5,8 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from unstuck.invariants.combinations.covering import Entry, covering_array
-from unstuck.invariants.search.generator import fits
-from unstuck.invariants.search.plan import Plan
+from unstuck.invariants.generator import Plan, fits
 from unstuck.models.capabilities import CAPABILITIES
 
 # The values of each dimension, with the capabilities that their commands need.

@@ -7,8 +7,8 @@ from typing import Self, TypeAlias
 import attrs
 from attrs import frozen
 
-from unstuck.invariants.search.features import VARIABLES
-from unstuck.invariants.search.plan import TOP, Plan
+from unstuck.invariants.generator.features import VARIABLES
+from unstuck.invariants.generator.plan import TOP, Plan
 from unstuck.models.commands import Load
 from unstuck.models.elements import CallActivity, Node
 from unstuck.models.expressions import Expression

@@ -22,12 +22,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from unstuck.invariants.adapter import Adapter
+from unstuck.invariants.generator import Plan
 from unstuck.invariants.judge import KnownDifferences
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.doubts import rulings_in_doubt
 from unstuck.invariants.search.drain import drain
 from unstuck.invariants.search.moves import Option
-from unstuck.invariants.search.plan import Plan
 from unstuck.invariants.search.report import Counterexample
 from unstuck.invariants.search.run import Fixture, Run, is_the_reference
 from unstuck.invariants.search.strategies import (

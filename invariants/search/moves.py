@@ -251,8 +251,9 @@ class Moves:
             yield (commands.Cancel(compensate=bool(view.incidents)),)
         if self._named[Message]:
             yield (commands.SendMessage(UNKNOWN_ID),)
-        unknown = (commands.Retry, commands.Resolve, commands.GiveUp, commands.Complete)
-        yield (unknown[(len(view.withdrawn) + len(view.incidents)) % len(unknown)](UNKNOWN_ID),)
+        kinds = (commands.Retry, commands.Resolve, commands.GiveUp, commands.Complete)
+        unknown = [each for kind in kinds if self.allows(each := kind(UNKNOWN_ID))]
+        yield (unknown[(len(view.withdrawn) + len(view.incidents)) % len(unknown)],)
 
 
 _Found = Iterable[tuple[Command] | tuple[Command, Place] | tuple[Command, Place, tuple[int, ...]]]

@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
+from unstuck.invariants.generator import plans
+from unstuck.invariants.generator.features import VARIABLES
 from unstuck.invariants.search.case import Case
-from unstuck.invariants.search.features import VARIABLES
-from unstuck.invariants.search.generator import plans
 from unstuck.invariants.search.moves import Option
 from unstuck.invariants.search.payloads import WRONG_TYPE
 from unstuck.models.commands import ABSENT, Expire, Fail

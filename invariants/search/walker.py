@@ -9,14 +9,13 @@ from random import Random
 from typing import Any
 
 from unstuck.invariants.adapter import Adapter
+from unstuck.invariants.generator import can_run_a_model, random_plan
 from unstuck.invariants.search.campaign import Campaign, Options
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.search.drain import drain
-from unstuck.invariants.search.generator import can_run_a_model, random_plan
 from unstuck.invariants.search.report import Report
-from unstuck.invariants.search.routes import Hop, Routes
 from unstuck.invariants.search.run import Run
-from unstuck.invariants.search.steering import lead, wishes_of
+from unstuck.invariants.search.steering import Hop, Routes, lead, wishes_of
 from unstuck.models import commands
 from unstuck.models.elements import Activity
 from unstuck.models.values import FrozenMap

@@ -19,11 +19,11 @@ LEAST_SHARE_CAUGHT = 0.9
 LONGEST_MEDIAN_STORY = 5
 
 
-def counterexample(variant, level, seed):
+def counterexample(variant, level, seed, **other_settings):
     """What the documented test fails with on this variant, or None if it passes."""
 
     @with_seed(seed)
-    @settings(IncidentMachine.TestCase.settings, database=None)
+    @settings(IncidentMachine.TestCase.settings, database=None, **other_settings)
     class Machine(IncidentMachine):
         def open_adapter(self):
             return variant.engine()

@@ -6,8 +6,8 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from unstuck.invariants.search.features import CONTAINERS, GROUPS, KINDS, LEAVES
-from unstuck.invariants.search.plan import Plan
+from unstuck.invariants.generator.features import CONTAINERS, GROUPS, KINDS, LEAVES
+from unstuck.invariants.generator.plan import Plan
 from unstuck.models.capabilities import CAPABILITIES, needed_by_command
 
 MAX_DEPTH = 3
@@ -20,7 +20,7 @@ def _weighted(entries: Mapping[str, tuple[int, object]]) -> list[str]:
 
 _FEATURES = {group: [""] * group.without + _weighted(group.features) for group in GROUPS}
 _SHARES = 256  # no group's weights add up to more
-_ONE_FOR_EACH_GROUP = st.tuples(*[st.integers(0, _SHARES - 1)] * len(GROUPS))
+_SHARE = st.integers(0, _SHARES - 1)
 
 
 def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]:
@@ -33,10 +33,15 @@ def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]
 
 @st.composite
 def _plans(draw: st.DrawFn, capabilities: frozenset[str], depth: int) -> Plan:
-    """A block draws from every group, so that changing its kind shifts no later draw."""
+    """A block draws from every group, so that changing its kind shifts no
+    later draw. All share one strategy: Hypothesis mutates evenly by strategy, and would otherwise
+    spend most examples on models that differ in one feature.
+    """
     kind = draw(st.sampled_from(_kinds(capabilities, depth)))
-    shares = zip(_FEATURES.values(), draw(_ONE_FOR_EACH_GROUP), strict=True)
-    features = [names[share * len(names) // _SHARES] for names, share in shares]
+    features = [
+        names[draw(_SHARE) * len(names) // _SHARES] if depth or kind in group.kinds else ""
+        for group, names in _FEATURES.items()
+    ]
     inner = []
     if kind not in LEAVES:
         inner = draw(st.lists(_plans(capabilities, depth + 1), min_size=1, max_size=2))

@@ -70,7 +70,7 @@ LEAVES: dict[str, tuple[int, el.Node]] = {
 # These hold other blocks: a fork as its branches, and the rest in a row.
 CONTAINERS: dict[str, tuple[int, el.Node | None]] = {
     "sub-process": (15, el.SubProcess("sub")),
-    "call": (15, el.CallActivity("call", callee=literal(""))),
+    "call": (18, el.CallActivity("call", callee=literal(""))),
     "sequence": (3, None),
     "twice": (4, el.ParallelGateway("twice")),  # a fork with no join sends two tokens on
     "cycle": (2, el.ExclusiveGateway("once_more")),
@@ -216,7 +216,7 @@ def _as(role: str, catchers: Mapping[str, tuple[int, Catcher]]) -> dict[str, tup
 
 
 BOUNDARY = Group(_ACTIVITIES, 50, _as("boundary", _TRIGGERS))
-ERROR_BOUNDARY = Group(_ACTIVITIES, 20, _as("boundary", _ERRORS))
+ERROR_BOUNDARY = Group(_ACTIVITIES, 14, _as("boundary", _ERRORS))
 SECOND_BOUNDARY = Group[Catcher](
     _ACTIVITIES,
     40,

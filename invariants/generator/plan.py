@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
-from unstuck.invariants.search import features as f
+from unstuck.invariants.generator import features as f
 from unstuck.models import elements as el
 from unstuck.models.commands import Load
 from unstuck.models.expressions import literal, parse

@@ -4,10 +4,10 @@ from random import Random
 import pytest
 from hypothesis import Phase, find, given, settings
 
+from unstuck.invariants.generator import random_plan
+from unstuck.invariants.generator.features import GROUPS, KINDS
 from unstuck.invariants.search import Case, Plan, plans
 from unstuck.invariants.search.case import expressions_in
-from unstuck.invariants.search.features import GROUPS, KINDS
-from unstuck.invariants.search.generator import random_plan
 from unstuck.models.bpmn import parse_bpmn, write_bpmn
 from unstuck.models.capabilities import CAPABILITIES, needed_by_command, needed_by_processes
 from unstuck.models.commands import Load
@@ -86,6 +86,7 @@ def test_every_kind_and_feature_is_drawn_and_makes_a_valid_model(sample):
 
     features = [name for group in GROUPS for name in group.features]
     assert len(features) == len(set(features))
+    assert all(it.without + sum(w for w, _ in it.features.values()) <= 256 for it in GROUPS)
     assert set().union(*map(names, drawn(4000))) == {"process", *KINDS, *features}
     for plan in sample:
         for process in plan.processes():
