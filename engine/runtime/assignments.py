@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
+import msgspec
 from attrs import evolve
 
 from unstuck.engine import core
@@ -29,41 +30,25 @@ from unstuck.models.values import UnstorableError
 OnLapse = Literal["retry", "exhaust", "operator"]
 
 
-class Assignment:
+class Assignment(msgspec.Struct, eq=False):
     """It has no `outcome` until it has run. Reported so, it is offered again at no cost."""
 
-    may_share = True  # a commit and a thread with other work, if it is quick
-    is_suspect = False  # it has lost a worker before, and is on its last attempt
-    began = math.inf  # by the monotonic clock
+    job: Job
+    record: records.Job
+    work: str
+    rules: Rules
+    locked_at: float
+    may_share: bool = True  # a commit and a thread with other work, if it is quick
+    is_suspect: bool = False  # it has lost a worker before, and is on its last attempt
+    began: float = math.inf  # by the monotonic clock
     interrupt: Callable[[], object] | None = None  # cancels an async handler
 
     outcome: WorkOutcome | None = None
     command: core.CoreCommand | None = None
-    origin = ANONYMOUS
-    duration = 0.0
+    origin: Origin = ANONYMOUS
+    duration: float = 0
     retry_after: RetryAfter | None = None
-    may_be_stored = False  # by a commit that was never acknowledged
-
-    def __init__(
-        self, row: InstanceRow, state: State, record: records.Job, rules: Rules, locked_at: float
-    ) -> None:
-        assert record.seen is not None
-        assert record.work is not None
-        self.record, self.work, self.rules, self.locked_at = record, record.work, rules, locked_at
-        execution, attempt = state.executions.rows[record.id], len(record.failures) + 1
-        if execution.incident is not None:
-            for earlier in state.attempts.groups[execution.incident].values():
-                attempt += len(earlier.reports)
-        self.job = Job(
-            row.id,
-            row.business_key,
-            state.models[execution.instance].id,
-            execution.node,
-            record.handler,
-            attempt,
-            record.seen,
-            tree.structural_key(state, execution),
-        )
+    may_be_stored: bool = False  # by a commit that was never acknowledged
 
     @property
     def is_healthy(self) -> bool | None:
@@ -131,6 +116,29 @@ class Assignment:
             retryable=then != "operator",
             outcome_unknown=True,
         )
+
+
+def assigned(
+    row: InstanceRow, state: State, record: records.Job, rules: Rules, locked_at: float
+) -> Assignment:
+    assert record.seen is not None
+    assert record.work is not None
+    execution, attempt = state.executions.rows[record.id], len(record.failures) + 1
+    if execution.incident is not None:
+        for earlier in state.attempts.groups[execution.incident].values():
+            attempt += len(earlier.reports)
+    process, place = state.models[execution.instance].id, tree.structural_key(state, execution)
+    job = Job(
+        row.id,
+        row.business_key,
+        process,
+        execution.node,
+        record.handler,
+        attempt,
+        record.seen,
+        place,
+    )
+    return Assignment(job, record, record.work, rules, locked_at)
 
 
 # An in-process task that loses its worker is offered again at once, twice at most.

@@ -10,9 +10,11 @@ from collections.abc import Collection
 from functools import partial
 from time import monotonic
 
+import msgspec
+
 from unstuck.engine.core import RefusedError, Step
 from unstuck.engine.runtime import outcomes, recovery, upkeep
-from unstuck.engine.runtime.assignments import Assignment, OnLapse, lapse_policy
+from unstuck.engine.runtime.assignments import Assignment, OnLapse, assigned, lapse_policy
 from unstuck.engine.runtime.lease import Lease
 from unstuck.engine.runtime.policies import Limits, Policies
 from unstuck.engine.runtime.throttles import Throttles
@@ -65,12 +67,13 @@ class Dispatcher:
         done, began = list(self.done), monotonic()
         for each in done:
             if each.outcome is not None:
-                share, before = each.duration / BATCH + 1e-4, shares[each.job.handler]
+                handler = each.job.handler
+                share, before = each.duration / BATCH + 1e-4, shares[handler]
                 share = share if before == 1 else (share + before) / 2
-                shares[each.job.handler] = share if share < 1 and each.may_share else 1
+                shares[handler] = share if share < 1 and each.may_share else 1
         try:
             plan = partial(self._plan, done, threads, is_resident, began)
-            turn = unit_of_work.write(plan, self._renew_alone, is_lazy=True)
+            turn = unit_of_work.write(plan, self._renew_alone, is_turn=True)
         except StoreError:
             for each in done:
                 each.may_be_stored = True
@@ -118,7 +121,9 @@ class Dispatcher:
     ) -> "Turn":
         """It changes nothing here that matters, since its transaction may not commit."""
         lease, now, kept = self.lease, transaction.now, len(self.held) - len(done)
-        turn = Turn(self, transaction, threads - kept, done)
+        has_suspect = self.suspect in self.held and self.suspect not in done
+        throttles = Throttles(transaction, self.limits, self.shares) if self.limits else None
+        turn = Turn(self, transaction, threads - kept, threads <= kept, has_suspect, throttles)
         if done and transaction.store.is_remote:
             transaction.store.look_ahead()
         has_failed = self.failing_since is not None
@@ -170,26 +175,24 @@ class Dispatcher:
             self.shares.setdefault(name, 1)
 
 
-class Turn:
+class Turn(msgspec.Struct):
     """What one transaction takes, and what the dispatcher is to note once it has committed."""
 
-    load = 0.0  # the shares of all that it has taken
-    dirty = False  # it changed something that may have put more work on offer
-    followed = looked = renewed = False
+    _dispatcher: Dispatcher
+    transaction: Transaction
+    _threads: int  # that are free
+    is_full: bool
+    _has_suspect: bool
+    throttles: Throttles | None
+    taken: list[Assignment] = []
+    _alone: int = 0  # how many of those need a thread each. They come first.
+    load: float = 0  # the shares of them all
+    dirty: bool = False  # it changed something that may have put more work on offer
+    followed: bool = False
+    looked: bool = False
+    renewed: bool = False
     withdrawn: list[Assignment] | None = None  # if it has reviewed the locks
     next_due: float | None = None
-    throttles: Throttles | None = None
-    _alone = 0  # how many of those taken need a thread each. They come first.
-
-    def __init__(
-        self, dispatcher: Dispatcher, transaction: Transaction, threads: int, done: list[Assignment]
-    ) -> None:
-        self._dispatcher, self.transaction, self._threads = dispatcher, transaction, threads
-        self.taken: list[Assignment] = []
-        self.is_full = threads <= 0
-        self._has_suspect = dispatcher.suspect in dispatcher.held and dispatcher.suspect not in done
-        if dispatcher.limits:
-            self.throttles = Throttles(transaction, dispatcher.limits, dispatcher.shares)
 
     def take_what_waits(self) -> None:
         """Each type that has work on offer gets a go, the one that has waited longest first."""
@@ -267,7 +270,7 @@ class Turn:
             transaction.lock_job(opened, job.id, step, (dispatcher.lease.worker, on_lapse))
         except (RefusedError, DamagedError):
             return
-        assignment = Assignment(opened.row, state, job, rules, transaction.now)
+        assignment = assigned(opened.row, state, job, rules, transaction.now)
         if is_alone:
             share, assignment.may_share, assignment.is_suspect = 1, False, is_suspect
             self._has_suspect |= is_suspect

@@ -14,6 +14,7 @@ class Forkable(Protocol):
     def after_fork(self, in_child: bool) -> None: ...
 
 
+pid = os.getpid()  # this process's, at less than the cost of asking
 _engines: WeakSet[Forkable] = WeakSet()
 _prepared: list[Forkable] = []
 _forking = threading.RLock()
@@ -41,6 +42,8 @@ def _before() -> None:
 
 
 def _after(in_child: bool) -> None:
+    global pid
+    pid = os.getpid()
     try:
         while _prepared:
             _prepared.pop().after_fork(in_child)

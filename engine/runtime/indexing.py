@@ -113,7 +113,8 @@ class IndexChanges:
         for number in sorted(state.jobs.changed):
             job = state.jobs.rows.get(number)
             if job is None:
-                self.work_gone.append((row.id, number))
+                if number <= last_id:
+                    self.work_gone.append((row.id, number))
                 continue
             execution = state.executions.rows[number]
             process = state.models[execution.instance]

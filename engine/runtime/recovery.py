@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.assignments import Assignment, assigned
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.errors import DamagedError
@@ -58,7 +58,7 @@ def _outcomes(transaction: Transaction, rows: list[WorkRow], worker: str) -> Ite
         job = opened.state.jobs.rows.get(row.number)
         if job is not None and job.work == row.name:
             rules = transaction.catalog.rules_of(opened.state, job)
-            assignment = Assignment(opened.row, opened.state, job, rules, row.since)
+            assignment = assigned(opened.row, opened.state, job, rules, row.since)
             if row.worker != worker:
                 assignment.lapsed(row.worker, row.on_lapse, transaction.now)
             yield assignment

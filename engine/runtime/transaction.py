@@ -184,11 +184,11 @@ class Transaction:
         is new would have a row that says since when it has waited.
         """
         for opened in self.opened.values():
-            state, newest = opened.state, reversed(opened.state.executions.rows)
-            is_running = len(state.jobs.rows) == 1 and next(newest) in opened.locks
-            if not is_running or next(newest) > opened.last_id or opened.steps:
+            jobs, newest = opened.state.jobs.rows, reversed(opened.state.executions.rows)
+            job = jobs.get(next(newest)) if len(jobs) == 1 else None
+            if job is None or job.work is None or next(newest) > opened.last_id:
                 return self.flush()
-            if state.subscriptions.changed or state.jobs.rows[min(state.jobs.rows)].work is None:
+            if opened.steps or opened.state.subscriptions.changed:
                 return self.flush()
         return None
 

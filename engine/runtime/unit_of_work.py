@@ -37,6 +37,7 @@ class UnitOfWork:
         self._turn = threading.RLock()
         self._refusal: str | None = None  # why no transaction can begin
         self._unwritten: dict[str, Opened] = {}
+        self._last_rows: list[InstanceRow] = []
         forks.register(self)
 
     def read(self, question: Callable[[Transaction], T]) -> T:
@@ -46,15 +47,16 @@ class UnitOfWork:
         self,
         change: Callable[[Transaction], T],
         meanwhile: Callable[[], None] | None = None,
-        is_lazy: bool = False,
+        is_turn: bool = False,
     ) -> T:
         """After a conflict `change` is called again, so it acts on nothing but the store.
 
-        A lazy one flushes before each of its queries, so the last need not have.
+        A worker's turn goes on from its last. It flushes before each query, and so may leave rows
+        unwritten in memory. If nobody has written since, it need not read its instances again.
         """
         try:
             try:
-                return self.attempt(change, True, is_lazy)
+                return self.attempt(change, True, is_turn)
             except ConflictError:
                 pass
             return despite_conflicts(self._patience, partial(self.attempt, change, True), meanwhile)
@@ -82,19 +84,21 @@ class UnitOfWork:
                 self._refusal = "is closed"
                 self.store.close()
 
-    def attempt(self, action: Callable[[Transaction], T], writes: bool, is_lazy: bool = False) -> T:
+    def attempt(self, action: Callable[[Transaction], T], writes: bool, is_turn: bool = False) -> T:
         with self._turn:
             if self._refusal is not None:
                 raise StoreError(f"the engine {self._refusal}")
             store, catalog, transaction, refusal = self.store, self.catalog, None, None
             is_heard, is_long = bool(self.subscribers or self.on_commit), False
-            self._refusal = _IN_A_STEP
+            self._refusal, rows, self._last_rows = _IN_A_STEP, self._last_rows, []
             try:
                 if store.undoes and store.begin(writes):
                     catalog.forget()
                 catalog.now = now = round(self.clock.now() * 1e6) / 1e6  # as `instant`, but quicker
                 transaction = Transaction(catalog, writes, is_heard, self._unwritten)
-                if self._unwritten and not is_lazy:
+                if is_turn and store.is_unchanged:
+                    transaction.hold(rows)
+                elif self._unwritten and not is_turn:
                     transaction.flush()
                 try:
                     result = action(transaction)
@@ -106,7 +110,9 @@ class UnitOfWork:
                         is_long = True
                         extend_leases(store, now, self.clock.now())
                     store.commit()
-                elif is_lazy:
+                    if is_turn and store.has_one_writer:
+                        self._last_rows = [each.row for each in transaction.opened.values()]
+                elif is_turn:
                     transaction.flush_lazily()
                 else:
                     transaction.flush()

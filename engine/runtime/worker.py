@@ -7,7 +7,6 @@ done, times handlers out, and looks for new work.
 
 import logging
 import math
-import os
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,10 +16,10 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import TYPE_CHECKING, Literal
 
+from unstuck.engine.runtime import forks
 from unstuck.engine.runtime.assignments import Assignment
 from unstuck.engine.runtime.clock import SystemClock
 from unstuck.engine.runtime.dispatch import BATCH, Dispatcher
-from unstuck.engine.runtime.forks import exit_child
 from unstuck.engine.runtime.handlers import Handler
 from unstuck.engine.runtime.lease import Lease
 from unstuck.engine.runtime.threads import HandlerThread, awaited
@@ -63,7 +62,7 @@ class Worker:
     ) -> None:
         self.state: WorkerState = "idle"
         self._unit_of_work, self._clock = unit_of_work, unit_of_work.clock
-        self._handlers, self._lease, self._pid = handlers, lease, os.getpid()
+        self._handlers, self._lease, self._pid = handlers, lease, forks.pid
         self._dispatcher = Dispatcher(unit_of_work, handlers, lease)
         self._running: dict[Assignment, HandlerThread] = {}
         self._turning = threading.Lock()  # guards turns, and the two collections of threads
@@ -242,8 +241,8 @@ class Worker:
                 variables = admitted(result)
         except BaseException as raised:
             error = raised
-        if os.getpid() != self._pid:
-            exit_child(error)
+        if forks.pid != self._pid:
+            forks.exit_child(error)
         duration = monotonic() - began
         if self._running.pop(assignment, None) is not None:
             assignment.duration = duration

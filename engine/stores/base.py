@@ -37,6 +37,8 @@ class Store(ABC):
     work_per_commit = 250
     # Whether a transaction that writes keeps all others from writing.
     has_one_writer = False
+    # Whether it knows that no other connection has written since its last transaction.
+    is_unchanged = False
     # Whether this transaction has so many bytes of states in hand that it should open no more.
     is_full = False
     # The job types that are paused, as of this transaction's first read.

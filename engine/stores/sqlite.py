@@ -46,6 +46,7 @@ class SqliteStore(SqlStore):
     IN_LIST = "IN (SELECT value FROM json_each(?))"
     POSITION = "instr"
     has_one_writer = True
+    work_per_commit = 100  # More would save few syncs, and keep the collector busy.
 
     def __init__(self, path: str, create: bool) -> None:
         super().__init__()
@@ -147,7 +148,9 @@ class SqliteStore(SqlStore):
         else:
             self._connected().check()
             self._run("BEGIN")
-        if (version := self._run("PRAGMA data_version")) != self._data_version:
+        version = self._run("PRAGMA data_version")
+        self.is_unchanged = version == self._data_version
+        if not self.is_unchanged:
             self._schema_version = self._run("PRAGMA schema_version")
             self.paused = {name for (name,) in self._run(PAUSED)}
             self._data_version = version

@@ -13,7 +13,7 @@ import pytest
 from support.runtime import begun, engine_on, eventually, failing, one_job, running, tasks
 from unstuck.engine import Breaker, Engine, ManualClock, Policy, core
 from unstuck.engine.runtime.policies import Rules
-from unstuck.models.builder import for_each
+from unstuck.models.builder import after, for_each
 
 
 class Stuck:
@@ -359,3 +359,34 @@ def test_quick_work_that_goes_one_at_a_time_is_not_fetched_in_bulk(policy, monke
         )
         engine.run_until_idle()
         assert (len(engine.instances(status="completed")), set(limits)) == (100, {1})
+
+
+def test_rows_and_history_that_were_left_for_later_have_their_own_times(location):
+    model = begun().task("a").task("b").parallel("fork").catch("wait", after("P1D")).end()
+    clock = ManualClock(1_000)
+    with engine_on(
+        location, model.at("fork").task("c").task("d").end().build(), clock=clock
+    ) as engine:
+        for name in "abc":
+            engine.task(name)(lambda job: clock.advance(1))
+
+        @engine.task("d")
+        def look(job):
+            clock.advance(1)
+            waits = [len(engine.instances(at="wait", waiting_for=each)) for each in (2, 2.5)]
+            return {"since": [each.since for each in engine.work(state="locked")], "waits": waits}
+
+        instance = engine.start("p")
+        engine.run_until_idle()
+        assert engine.instance(instance).variables == {"since": [1_003], "waits": [1, 0]}
+        visits = {each.node: each.at for each in engine.history(instance).entries}
+        assert [visits[name] for name in "abcd"] == [1_000, 1_001, 1_002, 1_003]
+
+
+def test_a_job_shows_no_variable():
+    with engine_on(":memory:", tasks("a")) as engine:
+        engine.task("a")(lambda job: {"shown": repr(job), "card": job.variables["card"]})
+        instance = engine.start("p", {"card": "s3cret"})
+        engine.run_until_idle()
+        shown = engine.instance(instance).variables["shown"]
+        assert ("node='a'" in shown, "s3cret" in shown) == (True, False)
