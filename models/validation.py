@@ -210,15 +210,10 @@ def _compensation(process: Process, node: Node) -> Problems:
             scopes = [node.scope]
             if node.scope and _is_event_sub_process(around := process.by_id[node.scope]):
                 scopes.append(around.scope)
-            scopes += [
-                each.id
-                for each in process.nodes
-                if node.scope
-                and isinstance(each, SubProcess)
-                and each.compensated_whole
-                and each.compensated_by == node.scope
-            ]
             undone = process.by_id.get(name)
+            holder = process.by_id.get(undone.scope or "") if undone else None
+            if isinstance(holder, SubProcess) and holder.compensated_whole:
+                scopes += [holder.id] if holder.compensated_by == node.scope else []
             if not isinstance(undone, Activity) or undone.scope not in scopes:
                 yield f"compensates {name!r}, which is not an activity in its scope"
 

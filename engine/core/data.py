@@ -99,16 +99,22 @@ def map_partial_results(step: Step, cancelled: Execution) -> None:
 
 
 def crossing(
-    step: Step, variables: FrozenMap, whole: bool, mapping: tuple[Assignment, ...], there: Variables
+    step: Step,
+    variables: FrozenMap,
+    whole: bool,
+    mapping: tuple[Assignment, ...],
+    there: list[Frame],
 ) -> FrozenMap:
-    """What crosses a call to where `there` is visible: perhaps all, and what the mapping makes."""
+    """What crosses a call into the frames `there`: perhaps all, and what the mapping makes."""
     passed = variables if whole else NO_VARIABLES
-    return FrozenMap(passed | assign(step, mapping, variables, onto={**there, **passed}))
+    if not mapping:
+        return passed
+    return FrozenMap(passed | assign(step, mapping, variables, onto=visible(there) | passed))
 
 
 def returned(step: Step, chain: list[Frame], call: CallActivity, child: FrozenMap) -> FrozenMap:
     """A call's results, given its child's variables."""
-    return crossing(step, child, call.return_all, call.returns, visible(chain))
+    return crossing(step, child, call.return_all, call.returns, chain)
 
 
 def evaluate(

@@ -67,6 +67,7 @@ def _kind(node: Node) -> tuple[object, ...]:
         type(getattr(node, "trigger", None)),
         mode in ("user", "pass") and mode,
         getattr(node, "triggered_by_event", None),
+        getattr(node, "compensated_once", None),
     )
 
 

@@ -41,11 +41,11 @@ def shares_its_loops_scope(activity: Node) -> bool:
 
 def _as_in_camunda7(process: Process, node: Node) -> Node:
     settings = set()
-    if isinstance(node, (Activity, BoundaryEvent)) or (
-        isinstance(node, (CatchEvent, StartEvent))
-        and (node.outputs or (node.scope and node.trigger))
-    ):
-        settings.add("partial_results")
+    match node:
+        case Activity() | BoundaryEvent() | CatchEvent(outputs=[_, *_]):
+            settings.add("partial_results")
+        case StartEvent() if node.scope and node.trigger:
+            settings.add("partial_results")
     if isinstance(getattr(node, "trigger", None), Condition):
         settings.add("eager")
     if isinstance(node, Activity) and node.compensated_by:

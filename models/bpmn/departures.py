@@ -109,12 +109,11 @@ def _joins_several_on_one_flow(survey: Survey, node: Node) -> bool:
 def _joins_what_can_go_elsewhere(survey: Survey, node: Node) -> bool:
     if not (isinstance(node, el.InclusiveGateway) and survey.joins(node)):
         return False
-    process, before = survey.process, survey.before(node)
-    forks = {each for each in before - {node.id} if survey.forks(process.by_id[each])}
-    return any(
-        process.boundaries[each] or not before.issuperset(process.successors[each])
-        for each in (process.reachable_from(forks, avoiding=node.id) & before) - forks
+    process, (paths, forks) = survey.process, survey.between(node)
+    leaves = (
+        each not in paths and each != node.id for it in paths for each in process.successors[it]
     )
+    return len(forks) > 1 or any(leaves) or any(process.boundaries[it] for it in paths | forks)
 
 
 @_departure("the conditions on its flows are tested, although it is no gateway", _8)
@@ -156,10 +155,9 @@ def _interrupts_a_catcher(survey: Survey, node: Node) -> bool:
 
 @_departure("its caller gets the child's variables as it starts", _7)
 def _catches_among_parallel_paths(survey: Survey, node: Node) -> bool:
-    is_at_the_root = any(node is start for start in survey.process.event_starts[None])
-    if not (is_at_the_root and isinstance(node, el.StartEvent) and _catches_a_throw(node)):
+    if not (isinstance(node, el.StartEvent) and _catches_a_throw(node)):
         return False
-    return survey.is_called and None in survey.parallel
+    return _served_by(survey, node) is None and survey.is_called and None in survey.parallel
 
 
 @_departure("its token goes on, whatever conditions its signal's variables meet", _7)
@@ -205,11 +203,8 @@ def _undoes_several(survey: Survey, node: Node) -> bool:
     if not isinstance(result, el.Compensate):
         return False
     undone = survey.compensable.get(result.activity, [])
-    if result.activity is not None:
-        undone = [
-            *undone,
-            *(it for it in survey.compensable.get(None, ()) if it.id == result.activity),
-        ]
+    if result.activity and getattr(named := process.by_id[result.activity], "compensated_by", None):
+        undone = [named, *undone[:1]]
     return len(undone) > 1 or any(_can_repeat(process, each) for each in undone)
 
 

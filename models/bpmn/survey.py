@@ -1,7 +1,7 @@
 """What can happen in a process, as far as its graph shows. `departures` asks these questions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias, TypeVar
 
@@ -56,9 +56,9 @@ class Survey:
         waits = isinstance(node, (el.ParallelGateway, el.InclusiveGateway))
         return waits and len(self.process.incoming[node.id]) > 1
 
-    def before(self, node: Node) -> set[str]:
-        """This node, and those from which a token can get to it."""
-        return _closure([node.id], self._predecessors)
+    def between(self, join: Node) -> tuple[set[str], set[str]]:
+        """The nodes on the paths that lead to a join, and the forks at which those begin."""
+        return self._walk(self._predecessors[join.id], self._predecessors, self.joins, self.forks)
 
     def escapes(self, node: Node, code: str | None) -> bool:
         """Whether an error can get past its process's catchers, and those of its file's calls."""
@@ -87,7 +87,7 @@ class Survey:
         for fork in filter(self.forks, process.nodes):
             reached: set[str] = set()
             for flow in process.outgoing[fork.id]:
-                branch = self._branch(flow.target)
+                branch, _ = self._walk([flow.target], process.successors, self.forks, self.joins)
                 sources += branch & reached
                 reached |= branch
         return process.reachable_from(sources)
@@ -115,18 +115,26 @@ class Survey:
                 within.setdefault(scope, []).append(node)
         return within
 
-    def _branch(self, first: str) -> set[str]:
-        """The nodes of one path of a fork, up to the join that ends it."""
-        found: set[str] = set()
-        pending = [(first, 0)]
+    def _walk(
+        self,
+        first: list[str],
+        edges: dict[str, list[str]],
+        opens: Callable[[Node], bool],
+        closes: Callable[[Node], bool],
+    ) -> tuple[set[str], set[str]]:
+        """The nodes passed, and those stopped at for closing what the walk had not opened."""
+        passed: set[str] = set()
+        ends: set[str] = set()
+        pending = [(name, 0) for name in first]
         while pending:
             name, depth = pending.pop()
             node = self.process.by_id[name]
-            if name not in found and (depth := depth - self.joins(node)) >= 0:
-                found.add(name)
-                depth += self.forks(node)
-                pending += [(each, depth) for each in self.process.successors[name]]
-        return found
+            if (depth := depth - closes(node)) < 0:
+                ends.add(name)
+            elif name not in passed:
+                passed.add(name)
+                pending += [(each, depth + opens(node)) for each in edges[name]]
+        return passed, ends
 
 
 def _waits(node: Node) -> bool:

@@ -7,7 +7,7 @@ from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import CallActivity
 from unstuck.models.records import Execution
-from unstuck.models.values import NO_VARIABLES, FrozenMap
+from unstuck.models.values import FrozenMap
 from unstuck.spec import EXECUTION
 
 MAX_CALL_DEPTH = 200
@@ -16,7 +16,7 @@ MAX_CALL_DEPTH = 200
 def start(step: Step, execution: Execution, call: CallActivity) -> None:
     seen = data.visible_to(step.state, execution)
     callee = data.text(step, call.callee, seen, "the callee")
-    variables = data.crossing(step, seen, call.pass_all, call.arguments, NO_VARIABLES)
+    variables = data.crossing(step, seen, call.pass_all, call.arguments, there=[])
     version = _bound_version(step, execution, call, callee, seen)
     if step.state.instances.rows[execution.instance].depth >= MAX_CALL_DEPTH:
         problem = f"calls nest more than {MAX_CALL_DEPTH} deep"
