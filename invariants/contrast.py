@@ -16,6 +16,8 @@ _CONTEXT = 40  # characters before the difference
 _WORDS = {OTHERS: "and perhaps more", MISSING: "not set", PRESENT: "any value"}
 # What these hold is the user's own data, and is shown as JSON.
 _DATA = ("variables", "snapshot", "output")
+_UNORDERED = ("work", "tokens", "incidents", "unclosed", "matches", "tracks", "subscriptions")
+_THE_REST = "the others"
 _NAMES = ("process", "node", "ordinal", "ordinals", "state", "action")
 
 
@@ -75,7 +77,7 @@ def _narrowed(expected: Any, seen: Any) -> tuple[Any, Any]:
         if len(missing) == len(extra) and missing:
             pairs = [_narrowed(*pair) for pair in zip(missing, extra, strict=True)]
             missing, extra = [each for each, _ in pairs], [each for _, each in pairs]
-        rest = ["the others"] if len(missing) < len(expected) else []
+        rest = [_THE_REST] if len(missing) < len(expected) else []
         return (missing + rest, extra + rest) if missing or extra else (expected, seen)
     return expected, seen
 
@@ -98,8 +100,10 @@ def _in_words(value: Any, key: str) -> str:
     if isinstance(value, Mapping):
         return _record(value)
     if isinstance(value, list | tuple):
-        between = " and " if key in ("cause", "message") else "; "
-        return between.join(_in_words(each, key) for each in value) or "none"
+        items = [_in_words(each, key) for each in value]
+        if key in _UNORDERED:
+            items.sort(key=lambda each: (each in (_WORDS[OTHERS], _THE_REST), each))
+        return (" and " if key in ("cause", "message") else "; ").join(items) or "none"
     text = " ".join(str(value).split())
     return _WORDS.get(text) or (_json(text) if key in ("cause", "message") or not text else text)
 

@@ -36,8 +36,8 @@ _COMMANDS = {
     "reload": "`load` while an instance is under way.",
 }
 _POLICIES = {
-    "policy.job": "A job's own number of executions.",
-    "policy.job.waits": "A wait between a job's executions.",
+    "policy.job": "A job's own number of tries, from its `job_policy` or its `executions`.",
+    "policy.job.waits": "A wait between a job's tries.",
     "policy.incident": "An activity's incident policy.",
     "policy.engine": "An engine-wide incident policy.",
 }

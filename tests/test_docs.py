@@ -111,7 +111,7 @@ def desk(tmp_path_factory):
     (desk / "my-adapter").write_text("#!/bin/sh\nexec unstuck adapter\n")
     (desk / "my-adapter").chmod(0o700)
     (desk / "unstuck-failures").mkdir()
-    saved = desk / "unstuck-failures/TOKEN-6--search.yaml"
+    saved = desk / "unstuck-failures/BOUNDARY-3.yaml"
     shutil.copy(ROOT / "spec/scenarios/raise/a-failure-from-start-to-end.yaml", saved)
     assert unstuck("deploy", "models/payment.bpmn", "--db", "shop.db", cwd=desk).returncode == 0
     return desk
