@@ -14,12 +14,12 @@ from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.moves import Moves, Option
 from unstuck.invariants.search.payloads import Payloads
 from unstuck.invariants.search.view import ClientView
-from unstuck.invariants.story import Story, Told, duration, tell
+from unstuck.invariants.story import Story, StoryStep, duration, tell
 from unstuck.models import commands
 from unstuck.models.commands import Command
 from unstuck.models.observation import IncidentView, Observation, WorkView
 from unstuck.models.process import ModelError, Process
-from unstuck.models.scenario import Expectation, Names, Scenario, Step
+from unstuck.models.scenario import Expectation, Names, Scenario, ScenarioStep
 from unstuck.models.values import FrozenMap, freeze
 
 # The kinds of move that are offered, in order.
@@ -102,7 +102,7 @@ class Session:
         return len(self._plays)
 
     @property
-    def last_step(self) -> Told:
+    def last_step(self) -> StoryStep:
         """Only the start and the step before it bear on how it is told."""
         transcript = self._plays[-1].transcript
         return tell(self.case.processes, (*transcript[:-2][:1], *transcript[-2:])).steps[-1]
@@ -143,7 +143,7 @@ class Session:
             command, seen = play.transcript[-1]
             clause = next((each.clause for each in self._reasons(play)), ORDINARY)
             expected = (Expectation(clause, part, freeze(it)) for part, it in _outline(seen))
-            steps.append(Step(names.symbolic(command), tuple(expected)))
+            steps.append(ScenarioStep(names.symbolic(command), tuple(expected)))
             names.see(seen)
         clauses = dict.fromkeys(step.expectations[0].clause or ORDINARY for step in steps)
         title = f"A run of {named(self.case.by_id[self.case.process])}"

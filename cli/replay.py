@@ -38,27 +38,29 @@ def replay(
     try:
         scenario = read_scenario(file)
         with target.cleaning_up():
-            trial = kit.replay(scenario, open_adapter, timeout)
+            played = kit.replay(scenario, open_adapter, timeout)
     except (ScenarioError, ModelError) as error:
         misuse(error)
     except AdapterError as error:
         for line in f"unstuck: {error}".split("\n"):
             errors.print(safe(line))
         raise typer.Exit(2) from None
-    if trace and trial.greeting:
-        write_report(trace, trace_of(trial.greeting, trial.transcript))
-    if html and trial.greeting:
+    if trace and played.greeting:
+        write_report(trace, trace_of(played.greeting, played.transcript))
+    if html and played.greeting:
         from unstuck.cli.pictures.reports import replay_report
 
-        write_report(html, replay_report(trial))
+        write_report(html, replay_report(played))
 
-    if trial.findings:
-        for at, finding in enumerate(trial.findings):
+    if played.findings:
+        for at, finding in enumerate(played.findings):
             print_lines([""] * bool(at) + list(finding.lines()))
         raise typer.Exit(1)
-    if trial.outcome == "not_supported":
-        misuse(f"{file} needs what the engine does not declare: {', '.join(sorted(trial.lacking))}")
-    print_lines(tell(scenario.processes, trial.transcript).lines())
-    if (step := len(trial.transcript)) <= len(scenario.steps):
+    if played.outcome == "not_supported":
+        misuse(
+            f"{file} needs what the engine does not declare: {', '.join(sorted(played.lacking))}"
+        )
+    print_lines(tell(scenario.processes, played.transcript).lines())
+    if (step := len(played.transcript)) <= len(scenario.steps):
         print_lines(["", f"This engine went another way: step {step} has nothing to act on."])
     console.print("\nNothing is broken.", style="bold green")

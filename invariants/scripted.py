@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeAlias
 from attrs import define, evolve, field, frozen
 
 from unstuck.invariants.adapter import Adapter
-from unstuck.invariants.contrast import contrast
 from unstuck.invariants.expectations import Matcher, field_showing
 from unstuck.invariants.fields import only_declared
+from unstuck.invariants.story.contrast import contrast
 from unstuck.models import commands
 from unstuck.models.bpmn import write_bpmn
 from unstuck.models.commands import Command, Load
@@ -21,7 +21,14 @@ from unstuck.models.elements import Task
 from unstuck.models.observation import Greeting, Loaded, Observation, WorkView
 from unstuck.models.policies import NO_RETRY
 from unstuck.models.process import Process
-from unstuck.models.scenario import Expectation, Move, Names, Scenario, Step, UnresolvedError
+from unstuck.models.scenario import (
+    Expectation,
+    Move,
+    Names,
+    Scenario,
+    ScenarioStep,
+    UnresolvedError,
+)
 from unstuck.models.scenario.patterns import OTHERS
 from unstuck.models.scenario.selectors import target_of
 from unstuck.models.values import freeze
@@ -126,7 +133,7 @@ def governing(command: Command, before: Observation | None, top: Process | None)
     return "RAISE-2" if getattr(top.by_id.get(work.node), "mode", None) == "job" else "RAISE-1"
 
 
-def _expected_in(steps: Iterable[Step]) -> set[str]:
+def _expected_in(steps: Iterable[ScenarioStep]) -> set[str]:
     return {each.clause for step in steps for each in step.expectations if each.clause}
 
 
@@ -187,7 +194,7 @@ class _Play:
         if loaded.rejected is not None:
             raise _StoppedError(*[DECLINED] * loaded.declined)
 
-    def _step(self, number: int, step: Step) -> None:
+    def _step(self, number: int, step: ScenarioStep) -> None:
         if isinstance(step.action, Load):
             self._load(step.action)
             return
@@ -245,7 +252,7 @@ class _Play:
             name for clause, names in self.hidden.items() if is_chosen(clause) for name in names
         }
 
-    def _in_order(self, step: Step, command: Command) -> list[Expectation]:
+    def _in_order(self, step: ScenarioStep, command: Command) -> list[Expectation]:
         """Rulings first, then the set-up, then what the contract requires."""
         expectations = list(step.expectations)
         if self.scenario.invariant is None and all(each.part != "refused" for each in expectations):
@@ -255,7 +262,7 @@ class _Play:
             key=lambda each: (not is_chosen(each.clause or self.governing), bool(each.clause)),
         )
 
-    def _implied(self, step: Step, command: Command) -> Iterator[Expectation]:
+    def _implied(self, step: ScenarioStep, command: Command) -> Iterator[Expectation]:
         """A command is accepted, and a task's last failure is an incident.
 
         Were that left to a later step, an engine with no incidents would fail that step's clause.

@@ -13,7 +13,7 @@ from unstuck.models import elements as el
 from unstuck.models.expressions import Expression
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.process import ModelError, Process
-from unstuck.models.scenario import Move, Scenario, Step
+from unstuck.models.scenario import Move, Scenario, ScenarioStep
 from unstuck.models.scenario.shorthand import flow_id
 from unstuck.models.validation import validate
 from unstuck.models.values import NO_VARIABLES, FrozenList, FrozenMap
@@ -72,7 +72,7 @@ def simpler_steps(scenario: Scenario) -> Iterator[Scenario]:
             yield evolve(scenario, steps=(*steps[:at], plainer, *steps[at + replaced :]))
 
 
-def _plainer_moves(steps: Sequence[Step]) -> Iterator[tuple[Move, int]]:
+def _plainer_moves(steps: Sequence[ScenarioStep]) -> Iterator[tuple[Move, int]]:
     """A plainer move in place of the first one or two of these, and how many it replaces."""
     if not isinstance(move := steps[0].action, Move):
         return
@@ -105,7 +105,7 @@ def _replaced(processes: Sequence[Process], at: int, process: Process) -> list[P
     return [*processes[:at], process, *processes[at + 1 :]]
 
 
-def _aimed_at(step: Step) -> str | None:
+def _aimed_at(step: ScenarioStep) -> str | None:
     action = step.action
     return action.selector.node if isinstance(action, Move) and action.selector else None
 
@@ -119,7 +119,7 @@ def _with(scenario: Scenario, processes: Iterable[Process]) -> Scenario:
     return evolve(scenario, processes=kept, steps=(*steps, scenario.steps[-1]))
 
 
-def _in_use(processes: list[Process], steps: Sequence[Step]) -> tuple[Process, ...]:
+def _in_use(processes: list[Process], steps: Sequence[ScenarioStep]) -> tuple[Process, ...]:
     """A callee is never left out: the engine would call one that it has from an earlier load."""
     nodes = (node for each in processes for node in each.nodes)
     callees = [node.callee for node in nodes if isinstance(node, el.CallActivity)]

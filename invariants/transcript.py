@@ -8,7 +8,7 @@ from attrs import evolve
 from unstuck.invariants.judge import Violation
 from unstuck.models.commands import Command, Load, Start
 from unstuck.models.observation import Loaded, Observation
-from unstuck.models.scenario import Move, Names, Scenario, Step
+from unstuck.models.scenario import Move, Names, Scenario, ScenarioStep
 from unstuck.spec.clauses import CLAUSES
 
 Exchange: TypeAlias = tuple[Load | Command, Loaded | Observation | None]
@@ -21,7 +21,7 @@ def as_scenario(id: str, violation: Violation, transcript: Sequence[Exchange]) -
     """The saved failure that sends what this transcript sent. It begins with a `Load`."""
     load = transcript[0][0]
     assert isinstance(load, Load)
-    steps = tuple(map(Step, actions(transcript[1:])))
+    steps = tuple(map(ScenarioStep, actions(transcript[1:])))
     return Scenario(
         id=id,
         title=headline(violation),
@@ -30,7 +30,7 @@ def as_scenario(id: str, violation: Violation, transcript: Sequence[Exchange]) -
         invariant=violation.invariant,
         processes=load.processes,
         incident_policy=load.incident_policy,
-        steps=steps or (Step(Move(Start(load.processes[0].id))),),
+        steps=steps or (ScenarioStep(Move(Start(load.processes[0].id))),),
     )
 
 

@@ -58,7 +58,7 @@ def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
         key=key,
         engine=verdicts.greeting.engine,
         version=verdicts.greeting.version,
-        scenarios_played=sum(len(trial.transcript) > 1 for trial in verdicts.trials),
+        scenarios_played=sum(len(played.transcript) > 1 for played in verdicts.scenario_runs),
         table_runs=verdicts.table.runs,
         runs=verdicts.runs,
         compared=round(verdicts.compared, 2),

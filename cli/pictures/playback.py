@@ -15,11 +15,11 @@ from unstuck.cli.pictures.timeline import Timeline, timeline_of
 from unstuck.invariants.judge import Violation
 from unstuck.invariants.reasons import ObservedStep
 from unstuck.invariants.search.case import Place
-from unstuck.invariants.story import Story, Told
+from unstuck.invariants.story import Story, StoryStep
 from unstuck.models.commands import Load, Start
 from unstuck.models.observation import Observation
 from unstuck.models.process import Process
-from unstuck.models.scenario import Move, Scenario, Step
+from unstuck.models.scenario import Move, Scenario, ScenarioStep
 from unstuck.spec import LIFECYCLES
 from unstuck.spec.lifecycle import Edge
 
@@ -36,7 +36,7 @@ class Frame:
     """
 
     number: int
-    told: Told
+    told: StoryStep
     note: str
     seen: Observation | None
     marks: tuple[tuple[Place, Mark], ...]
@@ -124,7 +124,9 @@ def playback_of(
     )
 
 
-def _frames(story: Story, samples: list[Sample], top: str, scripted: Sequence[Step]) -> list[Frame]:
+def _frames(
+    story: Story, samples: list[Sample], top: str, scripted: Sequence[ScenarioStep]
+) -> list[Frame]:
     frames = []
     nodes = {(it.id, node.id): node for it in story.processes for node in it.nodes}
     seen: Observation | None = None

@@ -18,7 +18,7 @@ from unstuck.cli.pictures.pages import page
 from unstuck.cli.pictures.playback import Playback, playback_of
 from unstuck.cli.verdicts.terminal import conclusion, evidence
 from unstuck.invariants import kit
-from unstuck.invariants.kit.trial import Trial
+from unstuck.invariants.kit.scenario_runs import ScenarioRun
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import Story, tell
 from unstuck.models.observation import Greeting
@@ -77,15 +77,15 @@ def conform_report(verdicts: kit.Verdicts) -> bytes:
     )
 
 
-def replay_report(trial: Trial) -> bytes:
-    scenario = trial.scenario
-    playbacks = [playback for _, playback in _finding_playbacks(trial.findings, trial.greeting)]
+def replay_report(played: ScenarioRun) -> bytes:
+    scenario = played.scenario
+    playbacks = [playback for _, playback in _finding_playbacks(played.findings, played.greeting)]
     if not playbacks:
-        story = tell(scenario.processes, trial.transcript)
+        story = tell(scenario.processes, played.transcript)
         playbacks = [
-            playback_of(story, on_reference=_is_reference(trial.greeting), scenario=scenario)
+            playback_of(story, on_reference=_is_reference(played.greeting), scenario=scenario)
         ]
-    return page("replay", root=None, trial=trial, playbacks=playbacks)
+    return page("replay", root=None, played=played, playbacks=playbacks)
 
 
 def session_report(title: str, story: Story) -> bytes:

@@ -143,10 +143,10 @@ def _totals(verdicts: Verdicts) -> Iterator[str]:
         tally = (f"{n} {name.replace('_', ' ')}" for name in _STYLES if (n := outcomes[name]))
         if selected:
             yield f"{counted(len(selected), f'{level} clause')}: {', '.join(tally)}."
-    played = sum(len(each.transcript) > 1 for each in verdicts.trials)
+    played = sum(len(each.transcript) > 1 for each in verdicts.scenario_runs)
     declined = f" (it declined {verdicts.declined})" if verdicts.declined else ""
     yield (
-        f"Played {played} of {counted(len(verdicts.trials), 'scenario')}{declined}, "
+        f"Played {played} of {counted(len(verdicts.scenario_runs), 'scenario')}{declined}, "
         f"{counted(verdicts.table.runs, 'run')} of the coverage table, and "
         f"{counted(verdicts.runs, 'random run')} with seed {verdicts.options.seed}."
     )

@@ -10,7 +10,7 @@ from unstuck.invariants.scripted import with_bpmn
 from unstuck.models.capabilities import CAPABILITIES, FIELDS
 from unstuck.models.codecs import to_data
 from unstuck.models.commands import PROTOCOL_VERSION, Load
-from unstuck.models.scenario import Scenario, Step, all_scenarios
+from unstuck.models.scenario import Scenario, ScenarioStep, all_scenarios
 from unstuck.models.scenario.selectors import target_of
 from unstuck.spec import LIFECYCLES
 from unstuck.spec.clauses import CLAUSES, SECTIONS
@@ -69,11 +69,11 @@ def _scenario(scenario: Scenario) -> dict[str, Any]:
         "faults": scenario.faults,
         "needs": sorted(scenario.needs),
         "may_be_jobs": [{"process": p, "node": node} for p, node in sorted(scenario.any_mode)],
-        "steps": [_step(each) for each in (Step(scenario.load), *scenario.steps)],
+        "steps": [_step(each) for each in (ScenarioStep(scenario.load), *scenario.steps)],
     }
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _step(step: ScenarioStep) -> dict[str, Any]:
     action = step.action
     if isinstance(action, Load):
         fields = {"command": to_data(with_bpmn(action))}

@@ -19,9 +19,9 @@ from unstuck.invariants.kit.findings import (
     refusal,
 )
 from unstuck.invariants.kit.options import Options
+from unstuck.invariants.kit.scenario_runs import EXPECTED, ScenarioRun, run_scenario, violations_in
 from unstuck.invariants.kit.shrinking import Shrinker
 from unstuck.invariants.kit.supervisor import OpenAdapter, Supervisor
-from unstuck.invariants.kit.trial import EXPECTED, Trial, hold_trial, violations_in
 from unstuck.invariants.kit.verdicts import Searched, Verdicts
 from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.scripted import is_chosen
@@ -43,21 +43,21 @@ def conform(open_adapter: OpenAdapter, options: Options | None = None) -> Verdic
 
 def replay(
     scenario: Scenario, open_adapter: OpenAdapter, timeout: float = DEFAULT_TIMEOUT
-) -> Trial:
+) -> ScenarioRun:
     """Play one scenario. Raises `AdapterError` if the adapter does not get past `hello`.
 
     A difference on a ruling is among the findings only if the scenario is about it.
     """
     with Supervisor(open_adapter, timeout) as engine:
-        trial = hold_trial(scenario, engine, open_reference)
-    trial.findings = [
+        played = run_scenario(scenario, engine, open_reference)
+    played.findings = [
         each
-        for each in trial.findings
+        for each in played.findings
         if each.clause in scenario.clauses
         or each.violation.invariant == EXPECTED
         or (each.symptom.level != "chosen" and each.violation.invariant != AGREES)
     ]
-    return trial
+    return played
 
 
 class _Run:
@@ -103,13 +103,15 @@ class _Run:
         for done, scenario in enumerate(scenarios):
             options.on_progress("scenarios", done, len(scenarios))
             if reason := self._reason_to_stop():
-                verdicts.trials += (Trial(each, obstacle=reason) for each in scenarios[done:])
+                verdicts.scenario_runs += (
+                    ScenarioRun(each, obstacle=reason) for each in scenarios[done:]
+                )
                 verdicts.cut_short = f"{reason}, after {done} of {len(scenarios)} scenarios"
                 return
-            trial = hold_trial(scenario, self._engine, options.reference)
-            verdicts.trials.append(trial)
-            verdicts.checks += trial.checks
-            self._note(trial.findings)
+            played = run_scenario(scenario, self._engine, options.reference)
+            verdicts.scenario_runs.append(played)
+            verdicts.checks += played.checks
+            self._note(played.findings)
 
     def _note(self, findings: list[Finding]) -> None:
         for each in findings:
@@ -120,11 +122,11 @@ class _Run:
 
     def _note_doubts(self) -> None:
         """A ruling is in doubt unless the engine has passed each of its scenarios."""
-        options, trials = self._options, self._verdicts.trials
-        for trial in trials:
-            self._known.rulings |= set(filter(is_chosen, trial.scenario.clauses)) - trial.passed
+        options, scenario_runs = self._options, self._verdicts.scenario_runs
+        for played in scenario_runs:
+            self._known.rulings |= set(filter(is_chosen, played.scenario.clauses)) - played.passed
         will_compare = self._verdicts.in_lock_step and options.explores
-        some_left_out = len(trials) < len(options.every_scenario)
+        some_left_out = len(scenario_runs) < len(options.every_scenario)
         if some_left_out and will_compare and not self._reason_to_stop():
             with self._engine.aside():
                 self._known.rulings |= rulings_in_doubt(self._engine, self._engine.hello()).rulings

@@ -10,11 +10,11 @@ from attrs import evolve
 
 from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.kit.findings import LOAD, Finding, Symptom
+from unstuck.invariants.kit.scenario_runs import EXPECTED, run_scenario
 from unstuck.invariants.kit.supervisor import Supervisor
-from unstuck.invariants.kit.trial import EXPECTED, hold_trial
 from unstuck.invariants.scripted import is_chosen, play
 from unstuck.invariants.shrinking import shrink, simpler
-from unstuck.models.scenario import Scenario, Step
+from unstuck.models.scenario import Scenario, ScenarioStep
 from unstuck.models.scenario.patterns import labels_in
 
 REPEATS = 3  # replays that must all show a failure, or it is flaky
@@ -44,11 +44,11 @@ class Shrinker:
             spent = replays >= MAX_REPLAYS or tally.breakdowns >= MAX_CRASHES
             if spent or tally.hangs >= MAX_HANGS or self._engine.given_up or self._out_of_time():
                 raise _BudgetSpentError
-            trial = hold_trial(scenario, self._engine, self._reference)
-            replays += bool(trial.transcript)
-            symptoms = {each.symptom for each in trial.findings}
+            played = run_scenario(scenario, self._engine, self._reference)
+            replays += bool(played.transcript)
+            symptoms = {each.symptom for each in played.findings}
             beside.update(symptoms if scenario is finding.scenario else ())
-            same = (each for each in trial.findings if _fault(each) == _fault(finding))
+            same = (each for each in played.findings if _fault(each) == _fault(finding))
             # With a new symptom, it may have become the story of another cause.
             return next(same, None) if symptoms <= beside else None
 
@@ -107,11 +107,11 @@ def _candidates(scenario: Scenario, finding: Finding) -> Iterator[Scenario]:
     yield from simpler(scenario)
 
 
-def _bare(step: Step, clause: str) -> Step:
+def _bare(step: ScenarioStep, clause: str) -> ScenarioStep:
     """What was met on the way would hold the model as it is. Labels and other rulings stay."""
     needed = (
         each
         for each in step.expectations
         if any(labels_in(each.pattern)) or (each.clause != clause and is_chosen(each.clause))
     )
-    return Step(step.action, tuple(needed))
+    return ScenarioStep(step.action, tuple(needed))

@@ -10,7 +10,7 @@ from attrs import Factory, define, evolve
 from unstuck.invariants.fields import only_declared
 from unstuck.invariants.judge import Judge
 from unstuck.invariants.kit.declared import bad_greeting, missing_field
-from unstuck.invariants.kit.trial import judged
+from unstuck.invariants.kit.scenario_runs import judged
 from unstuck.invariants.scripted import Answered
 from unstuck.invariants.story import Story, tell
 from unstuck.invariants.transcript import Exchange

@@ -1,4 +1,4 @@
-"""From trials and findings to a verdict on each clause, and on the engine."""
+"""From scenario runs and findings to a verdict on each clause, and on the engine."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.kit.baseline import Baseline, Known
 from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE, Finding
 from unstuck.invariants.kit.options import DEFAULT_RUNS, DEFAULT_SEED, Options
-from unstuck.invariants.kit.trial import Trial
+from unstuck.invariants.kit.scenario_runs import ScenarioRun
 from unstuck.invariants.scripted import DECLINED
 from unstuck.models.observation import Greeting
 from unstuck.spec.clauses import CLAUSES, Clause
@@ -73,7 +73,7 @@ class Verdicts:
 
     options: Options
     greeting: Greeting | None = None
-    trials: list[Trial] = Factory(list)
+    scenario_runs: list[ScenarioRun] = Factory(list)
     findings: list[Finding] = Factory(list)
     checks: Counter[str] = Factory(Counter)
     table: Searched = Factory(Searched)
@@ -96,7 +96,7 @@ class Verdicts:
 
     @property
     def commands(self) -> int:
-        played = sum(max(len(each.transcript) - 1, 0) for each in self.trials)
+        played = sum(max(len(each.transcript) - 1, 0) for each in self.scenario_runs)
         return played + self.table.steps + self.search.steps
 
     @property
@@ -108,7 +108,7 @@ class Verdicts:
     @property
     def declined(self) -> int:
         """How many scenarios the engine could not express."""
-        return sum(DECLINED in each.lacking for each in self.trials)
+        return sum(DECLINED in each.lacking for each in self.scenario_runs)
 
     @property
     def breakdowns(self) -> list[Finding]:
@@ -153,7 +153,7 @@ class Verdicts:
         if standings <= {"not_supported", "inconclusive"}:
             return "no clause could be judged"
         # A filter may select only scenarios that have no incident.
-        played_all = self.trials and all(each.passed for each in self.trials)
+        played_all = self.scenario_runs and all(each.passed for each in self.scenario_runs)
         if not (self.saw_incident or played_all):
             return "no incident was ever raised, and the contract is about incidents"
         return None
@@ -209,17 +209,17 @@ class Verdicts:
 
     def _verdict(self, clause: Clause) -> Verdict:
         id = clause.id
-        trials = [each for each in self.trials if id in each.scenario.clauses]
-        supported = [each for each in trials if id not in each.unsupported]
+        scenario_runs = [each for each in self.scenario_runs if id in each.scenario.clauses]
+        supported = [each for each in scenario_runs if id not in each.unsupported]
         passed = sum(id in each.passed for each in supported)
-        lacks = [tuple(sorted(each.lacking)) for each in trials if id in each.unsupported]
+        lacks = [tuple(sorted(each.lacking)) for each in scenario_runs if id in each.unsupported]
         lacking: tuple[str, ...] = min(filter(None, lacks), key=len, default=())
         findings = [each for each in self.findings if id == each.clause]
         findings += [each for each in self.findings if id in each.also]
         outcome: Standing
         if findings:
             outcome, why = "failed", ""
-        elif trials and not supported:
+        elif scenario_runs and not supported:
             outcome, why = "not_supported", f"it needs {', '.join(lacking) or 'more fields'}"
         elif why := self._obstacles(id, supported):
             outcome = "partly_checked" if passed or self.checks[id] else "inconclusive"
@@ -228,11 +228,11 @@ class Verdicts:
         counts = len(supported), passed, self.checks[id]
         return Verdict(clause, outcome, *counts, tuple(findings), lacking, why)
 
-    def _obstacles(self, clause: str, trials: list[Trial]) -> str:
+    def _obstacles(self, clause: str, scenario_runs: list[ScenarioRun]) -> str:
         """To pass, each scenario must run to its end, and an invariant apply if any could."""
-        if not trials:
+        if not scenario_runs:
             return self.cut_short or "its scenarios were left out"
-        if stopped := {each.obstacle for each in trials if clause not in each.passed}:
+        if stopped := {each.obstacle for each in scenario_runs if clause not in each.passed}:
             reasons = sorted(each or "a scenario did not get to its end" for each in stopped)
             return "; ".join(reasons)
         shown = self.greeting.fields if self.greeting else frozenset()
@@ -246,9 +246,9 @@ class Verdicts:
         flaky = {each.symptom for each in self._baseline.known_failures if each.flaky}
         return clause in self._baseline.partly_checked or any(
             finding.symptom in flaky
-            for trial in self.trials
-            if clause in trial.scenario.clauses
-            for finding in trial.findings
+            for played in self.scenario_runs
+            if clause in played.scenario.clauses
+            for finding in played.findings
         )
 
     def _entry(self, finding: Finding) -> Known:
@@ -284,7 +284,7 @@ class Verdicts:
 
     def _outdated(self, known: Known) -> list[str]:
         """The places where the run did all that might show this failure, and did not see it."""
-        found = (each for trial in self.trials for each in trial.findings)
+        found = (each for played in self.scenario_runs for each in played.findings)
         seen = [each.source for each in found if each.symptom == known.symptom]
         broken = any(known.clause in (each.clause, *each.also) for each in self.findings)
         untried = self._untried(known)
@@ -305,7 +305,7 @@ class Verdicts:
         flaky = {each.symptom for each in self._baseline.known_failures if each.flaky}
         tried = {
             each.scenario.id
-            for each in self.trials
+            for each in self.scenario_runs
             if flaky.isdisjoint(finding.symptom for finding in each.findings)
         }
         tried |= {SEARCH} if whole and usual else set()

@@ -7,7 +7,7 @@ from unstuck.models.scenario.files import (
     read_scenarios,
 )
 from unstuck.models.scenario.places import ScenarioError
-from unstuck.models.scenario.records import Expectation, Scenario, Step
+from unstuck.models.scenario.records import Expectation, Scenario, ScenarioStep
 from unstuck.models.scenario.selectors import Move, Names, Selector, UnresolvedError
 from unstuck.models.scenario.writing import write_scenario
 
@@ -17,8 +17,8 @@ __all__ = [
     "Names",
     "Scenario",
     "ScenarioError",
+    "ScenarioStep",
     "Selector",
-    "Step",
     "UnresolvedError",
     "all_scenarios",
     "parse_scenario",

@@ -13,7 +13,7 @@ from unstuck.models.policies import RetryPolicy
 from unstuck.models.process import Process
 from unstuck.models.scenario.patterns import PARTS, is_label, labels_in, read_pattern, read_place
 from unstuck.models.scenario.places import ScenarioError, at, listing, mapping, text
-from unstuck.models.scenario.records import Expectation, Scenario, Step
+from unstuck.models.scenario.records import Expectation, Scenario, ScenarioStep
 from unstuck.models.scenario.selectors import Move, Selector
 from unstuck.models.scenario.shorthand import read_model
 from unstuck.spec.clauses import CLAUSES
@@ -76,7 +76,7 @@ def scenario_from_data(data: object, id: str) -> Scenario:
     )
 
 
-def _check_names(steps: Sequence[Step], processes: Sequence[Process]) -> None:
+def _check_names(steps: Sequence[ScenarioStep], processes: Sequence[Process]) -> None:
     """A misspelt name would be played, and the engine blamed for lacking it."""
     loads = (step.action.processes for step in steps if isinstance(step.action, Load))
     processes = [*processes, *chain(*loads)]
@@ -118,7 +118,7 @@ class _StepReader:
     any_mode: set[tuple[str, str]] = field(factory=set)
     _labels: set[str] = field(factory=set)
 
-    def read_all(self, data: object) -> Iterator[Step]:
+    def read_all(self, data: object) -> Iterator[ScenarioStep]:
         for index, each in enumerate(listing(data)):
             with at(index):
                 step = self._step(mapping(each))
@@ -126,7 +126,7 @@ class _StepReader:
                     raise ScenarioError("the first step must be `start`")
             yield step
 
-    def _step(self, fields: dict[str, Any]) -> Step:
+    def _step(self, fields: dict[str, Any]) -> ScenarioStep:
         op = next(iter(fields), None)
         if op not in _OPS:
             raise ScenarioError(f"a step begins with its command, one of {', '.join(_OPS)}")
@@ -136,10 +136,10 @@ class _StepReader:
         if op == "load":
             if groups:
                 raise ScenarioError("`load` has no observation to expect anything of")
-            return Step(self._load(fields), note=note)
+            return ScenarioStep(self._load(fields), note=note)
         move = self._move(op, fields)
         expectations = [each for key in groups for each in self._expectations(key, groups[key])]
-        return Step(move, tuple(expectations), note)
+        return ScenarioStep(move, tuple(expectations), note)
 
     def _load(self, fields: dict[str, Any]) -> Load:
         self.policy = _policy(mapping(fields, ("load", "incident_policy")), self.policy)

@@ -26,7 +26,7 @@ class Expectation:
 
 
 @frozen
-class Step:
+class ScenarioStep:
     action: Move | Load
     expectations: tuple[Expectation, ...] = ()
     note: str = ""
@@ -46,7 +46,7 @@ class Scenario:
     title: str
     clauses: tuple[str, ...]
     processes: tuple[Process, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[ScenarioStep, ...]
     faults: tuple[str, ...] = ()
     invariant: str | None = None
     cut_from: str | None = None

@@ -14,7 +14,7 @@ from unstuck.models.expressions import from_json, parse
 from unstuck.models.process import Process
 from unstuck.models.scenario.patterns import is_label, read_place
 from unstuck.models.scenario.reading import ARGUMENTS
-from unstuck.models.scenario.records import Scenario, Step
+from unstuck.models.scenario.records import Scenario, ScenarioStep
 from unstuck.models.scenario.selectors import Move, Selector
 from unstuck.models.scenario.shorthand import flow_id
 
@@ -108,7 +108,7 @@ def _readable(data: Any) -> Any:
     return data
 
 
-def _step(step: Step, scenario: Scenario) -> dict[str, Any]:
+def _step(step: ScenarioStep, scenario: Scenario) -> dict[str, Any]:
     fields: dict[str, Any]
     if isinstance(step.action, Load):
         policy = step.action.incident_policy

@@ -2,8 +2,8 @@
 
 import pytest
 
-from unstuck.invariants.contrast import LONGEST, contrast
-from unstuck.invariants.outline import outline
+from unstuck.invariants.story.contrast import LONGEST, contrast
+from unstuck.invariants.story.outline import outline
 from unstuck.models.scenario import all_scenarios
 
 WRITTEN = {each.id: each for each in all_scenarios()}

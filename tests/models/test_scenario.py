@@ -20,8 +20,8 @@ from unstuck.models.scenario import (
     Names,
     Scenario,
     ScenarioError,
+    ScenarioStep,
     Selector,
-    Step,
     UnresolvedError,
     all_scenarios,
     parse_scenario,
@@ -74,7 +74,7 @@ def test_a_saved_failure_keeps_any_names_and_values(names, value):
         clauses=("TOKEN-2",),
         invariant="one_token",
         processes=(Process(process, nodes, (Flow(id=flow, source=first, target=second),)),),
-        steps=tuple(map(Step, moves)),
+        steps=tuple(map(ScenarioStep, moves)),
     )
     assert parse_scenario(write_scenario(scenario)) == scenario
 

@@ -72,5 +72,5 @@ def is_gone(pid):
 
 
 def fails_again(finding, folder, open_adapter):
-    trial = replay(read_scenario(finding.save(folder)), open_adapter)
-    return finding.clause in {each.clause for each in trial.findings}
+    played = replay(read_scenario(finding.save(folder)), open_adapter)
+    return finding.clause in {each.clause for each in played.findings}

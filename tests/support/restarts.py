@@ -4,7 +4,7 @@ from attrs import evolve
 
 from support.altered import played
 from unstuck.models.commands import Restart
-from unstuck.models.scenario import Expectation, Move, Step
+from unstuck.models.scenario import Expectation, Move, ScenarioStep
 
 # A restart offers work again, under a new id and with the data as it then is (STORE-4). These two
 # follow one hand-out from step to step, so they allow a restart only while no work is in flight.
@@ -15,7 +15,7 @@ FOLLOW_ONE_HAND_OUT = {
 
 
 def with_restarts(scenario):
-    restart = Step(Move(Restart()), (Expectation("STORE-1", "unchanged", True),))
+    restart = ScenarioStep(Move(Restart()), (Expectation("STORE-1", "unchanged", True),))
     busy = set()
     if scenario.id in FOLLOW_ONE_HAND_OUT:
         busy = {at for at, (_, answer) in enumerate(played(scenario).transcript[1:]) if answer.work}

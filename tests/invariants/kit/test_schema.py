@@ -44,7 +44,7 @@ def test_real_traffic_is_valid():
     quick = CLAUSES.keys() - {"RAISE-16"}
     verdicts = conform(Altered, Options(clauses=quick, runs=0))
     traffic = [(Hello(), verdicts.greeting)]
-    traffic += [exchange for trial in verdicts.trials for exchange in trial.transcript]
+    traffic += [exchange for played in verdicts.scenario_runs for exchange in played.transcript]
     seen = set()
     for request, answer in traffic:
         for name, record in (("Request", request), (type(answer).__name__, answer)):

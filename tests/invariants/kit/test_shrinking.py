@@ -6,8 +6,8 @@ from support.altered import Altered
 from support.kit import fails_again, judged, stale_flag
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.kit import replay, shrinking
+from unstuck.invariants.kit.scenario_runs import EXPECTED, run_scenario
 from unstuck.invariants.kit.supervisor import Supervisor
-from unstuck.invariants.kit.trial import EXPECTED, hold_trial
 from unstuck.models.commands import Fail, Start
 from unstuck.models.scenario import all_scenarios
 
@@ -29,7 +29,7 @@ def test_every_failure_of_an_invariant_is_shrunk_in_model_and_commands():
 
     written = WRITTEN["token/a-terminate-end-ends-only-its-sub-process"]
     with Supervisor(lambda: Altered(no_flag)) as engine:
-        (found,) = hold_trial(written, engine).findings
+        (found,) = run_scenario(written, engine).findings
         shrunk = shrinking.Shrinker(engine, None, lambda: False).shrink(found)
     assert (shrunk.symptom, shrunk.length) == (found.symptom, 2)  # start, fail
     assert size(shrunk.scenario) <= 6 < size(written)

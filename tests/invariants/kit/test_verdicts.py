@@ -115,7 +115,12 @@ def test_a_clause_is_only_partly_checked_if_its_invariant_never_applied():
 def test_each_invariant_applies_within_the_scenarios_of_its_clause():
     """So that a run of one clause can pass."""
     verdicts = judged()
-    applied = {id for trial in verdicts.trials for id in trial.scenario.clauses if trial.checks[id]}
+    applied = {
+        id
+        for played in verdicts.scenario_runs
+        for id in played.scenario.clauses
+        if played.checks[id]
+    }
     assert {each.clause for each in INVARIANTS} - applied == set()
     assert set(outcomes(verdicts).values()) == {"passed"}
 

@@ -7,11 +7,11 @@ from attrs import Factory, define, evolve
 
 from unstuck.invariants import scripted
 from unstuck.invariants.adapter import AdapterError, Explorable
-from unstuck.invariants.contrast import contrast
 from unstuck.invariants.judge import Judge, KnownDifferences, Violation, holds
 from unstuck.invariants.kit.findings import Finding, Symptom, breakdown, recorded, refusal
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.lockstep import AGREES
+from unstuck.invariants.story.contrast import contrast
 from unstuck.invariants.transcript import Exchange
 from unstuck.models.capabilities import FIELDS
 from unstuck.models.commands import Load
@@ -36,7 +36,7 @@ _PARTS = {
 
 
 @define
-class Trial:
+class ScenarioRun:
     """Of the scenario's clauses, `passed` holds those that were checked in full and met, and
     `unsupported` those that need what the engine is `lacking`. The `obstacle` kept the rest from
     being checked. `checks` counts, by clause, how often an invariant applied.
@@ -54,30 +54,32 @@ class Trial:
     checks: Counter[str] = Factory(Counter)
 
 
-def hold_trial(
+def run_scenario(
     scenario: Scenario, engine: Supervisor, reference: Callable[[], Explorable] | None = None
-) -> Trial:
+) -> ScenarioRun:
     """Only a failure that lock step found is compared with the `reference` again."""
     greeting = engine.hello()
     if withdrawn := sorted(scenario.needs.intersection(engine.withdrawn)):
-        return Trial(scenario, greeting, obstacle=engine.withdrawn[withdrawn[0]])
+        return ScenarioRun(scenario, greeting, obstacle=engine.withdrawn[withdrawn[0]])
     engine.exchanges.clear()
     try:
         result = scripted.play(scenario, engine, greeting)
     except AdapterError as error:
-        trial = Trial(scenario, greeting, transcript=tuple(engine.exchanges))
-        trial.findings.append(breakdown(scenario.id, str(error), trial.transcript))
-        trial.obstacle = f"the adapter broke down on {trial.findings[0].clause}"
+        played = ScenarioRun(scenario, greeting, transcript=tuple(engine.exchanges))
+        played.findings.append(breakdown(scenario.id, str(error), played.transcript))
+        played.obstacle = f"the adapter broke down on {played.findings[0].clause}"
     else:
-        trial = _trial_of(result, greeting)
-    if trial.transcript[1:]:
+        played = _from_result(result, greeting)
+    if played.transcript[1:]:
         compared = reference() if reference and scenario.invariant == AGREES else None
-        found = violations_in(trial.transcript, greeting, compared, scenario.in_doubt, trial.checks)
+        found = violations_in(
+            played.transcript, greeting, compared, scenario.in_doubt, played.checks
+        )
         for violation, length in found:
-            _add(trial, recorded(scenario.id, violation, trial.transcript[:length]))
-    if scenario.invariant and trial.outcome == "inconclusive" and not trial.findings:
-        trial.passed = frozenset(scenario.clauses)  # a saved failure that no longer happens
-    return trial
+            _add(played, recorded(scenario.id, violation, played.transcript[:length]))
+    if scenario.invariant and played.outcome == "inconclusive" and not played.findings:
+        played.passed = frozenset(scenario.clauses)  # a saved failure that no longer happens
+    return played
 
 
 def violations_in(
@@ -117,21 +119,21 @@ def judged(
     return list(found.values())
 
 
-def _trial_of(result: scripted.Result, greeting: Greeting) -> Trial:
+def _from_result(result: scripted.Result, greeting: Greeting) -> ScenarioRun:
     scenario, transcript = result.scenario, result.transcript
-    trial = Trial(scenario, greeting, result.outcome, transcript, result.passed)
-    trial.unsupported, trial.lacking = result.unsupported, result.lacking
+    played = ScenarioRun(scenario, greeting, result.outcome, transcript, result.passed)
+    played.unsupported, played.lacking = result.unsupported, result.lacking
     last = transcript[-1][1] if transcript else None
     if isinstance(last, Loaded) and last.rejected is not None and not last.declined:
-        trial.findings.append(refusal(scenario.id, last.rejected, transcript))
-        trial.obstacle = "the engine refused a model"
+        played.findings.append(refusal(scenario.id, last.rejected, transcript))
+        played.obstacle = "the engine refused a model"
     elif result.mismatches:
-        trial.obstacle = f"it differs on {result.mismatches[-1].clause}"
+        played.obstacle = f"it differs on {result.mismatches[-1].clause}"
     elif result.lacking:
-        trial.obstacle = f"it takes {', '.join(sorted(result.lacking))} to tell a ruling's effects"
+        played.obstacle = f"it takes {', '.join(sorted(result.lacking))} to tell a ruling's effects"
     for mismatch in result.mismatches:
-        _add(trial, _unmet(result, mismatch))
-    return trial
+        _add(played, _unmet(result, mismatch))
+    return played
 
 
 def _unmet(result: scripted.Result, mismatch: scripted.Mismatch) -> Finding:
@@ -146,12 +148,12 @@ def _unmet(result: scripted.Result, mismatch: scripted.Mismatch) -> Finding:
     return Finding(played.id, violation, cut, transcript, failed=own)
 
 
-def _add(trial: Trial, finding: Finding) -> None:
-    """A trial keeps the earliest finding with each symptom, and an invariant's on a tie."""
-    for at, other in enumerate(trial.findings):
+def _add(played: ScenarioRun, finding: Finding) -> None:
+    """A run keeps the earliest finding with each symptom, and an invariant's on a tie."""
+    for at, other in enumerate(played.findings):
         if other.symptom == finding.symptom:
             is_invariant = finding.violation.invariant != EXPECTED
             if finding.length < other.length + is_invariant:
-                trial.findings[at] = evolve(finding, failed=other.failed)
+                played.findings[at] = evolve(finding, failed=other.failed)
             return
-    trial.findings.append(finding)
+    played.findings.append(finding)

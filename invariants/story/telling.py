@@ -7,10 +7,10 @@ from itertools import groupby
 
 from attrs import field, frozen
 
-from unstuck.invariants.contrast import as_json, contrast, duration
 from unstuck.invariants.judge import INVARIANTS, Violation
-from unstuck.invariants.naming import Naming
-from unstuck.invariants.outline import outline
+from unstuck.invariants.story.contrast import as_json, contrast, duration
+from unstuck.invariants.story.naming import Naming
+from unstuck.invariants.story.outline import outline
 from unstuck.models import commands
 from unstuck.models.commands import Command
 from unstuck.models.observation import IncidentView, Observation, TokenView, WorkView
@@ -21,11 +21,9 @@ from unstuck.spec.lifecycle import in_words
 
 _MOST_CHANGES = 8
 
-__all__ = ["Story", "Told", "duration", "tell"]
-
 
 @frozen
-class Told:
+class StoryStep:
     """One command: what was done, and what changed."""
 
     done: str
@@ -39,7 +37,7 @@ class Story:
     Its first steps may have been `left_out`.
     """
 
-    steps: tuple[Told, ...]
+    steps: tuple[StoryStep, ...]
     violation: Violation | None = None
     processes: tuple[Process, ...] = field(default=(), eq=False, repr=False)
     transcript: tuple[tuple[object, object], ...] = field(default=(), eq=False, repr=False)
@@ -104,18 +102,18 @@ def tell(
     untold = sum(isinstance(command, Command) for command, _ in transcript) - last
     names = Naming()
     names.learn(processes)
-    teller, steps, left_out = _Teller(names), [], 0
+    narrator, steps, left_out = _Narrator(names), [], 0
     for command, answer in transcript:
         seen = answer if isinstance(answer, Observation) else None
         if isinstance(command, commands.Load):
             names.learn(command.processes)
         elif isinstance(command, Command):
-            teller.hear(command)
+            narrator.hear(command)
             if left_out < untold:
                 left_out += 1
             else:
-                steps.append(teller.told(command, seen))
-            teller.see(seen)
+                steps.append(narrator.told(command, seen))
+            narrator.see(seen)
     return Story(tuple(steps), violation, processes, transcript, left_out)
 
 
@@ -133,7 +131,7 @@ def _without_floods(changes: Iterable[str]) -> Iterator[str]:
         yield from [f"{change} ({times:,} times)"] if times > 3 else [change] * times
 
 
-class _Teller:
+class _Narrator:
     def __init__(self, names: Naming) -> None:
         self._name = names
         self._before: Observation | None = None
@@ -148,17 +146,17 @@ class _Teller:
             self._before = answer
             self._work |= {work.id: work for work in answer.work}
 
-    def told(self, command: Command, answer: Observation | None) -> Told:
+    def told(self, command: Command, answer: Observation | None) -> StoryStep:
         done = self._done(command)
         if variables := getattr(command, "variables", None):
             done += f", with {as_json(variables)}"
         if answer is None:
-            return Told(f"{done}.", ("no answer",))
+            return StoryStep(f"{done}.", ("no answer",))
         changes = list(_without_floods(self._changes(command, answer)))
         changes = changes or list(self._small_changes(answer)) or ["nothing changes"]
         if len(changes) > _MOST_CHANGES + 1:
             changes[_MOST_CHANGES:] = [f"and {len(changes) - _MOST_CHANGES} more changes"]
-        return Told(f"{done}.", tuple(changes))
+        return StoryStep(f"{done}.", tuple(changes))
 
     # What was done
 
