@@ -10,7 +10,7 @@ from unstuck.analysis import conditions
 from unstuck.analysis.findings import Finding, finding_at, named
 from unstuck.analysis.proof.control_flow import ControlFlow, predecessors
 from unstuck.analysis.proof.data_flow import DataFlow, written_by
-from unstuck.analysis.proof.evidence import Evidence, Fact, Run
+from unstuck.analysis.proof.evidence import Evidence, Fact
 from unstuck.analysis.rules import Monitor
 from unstuck.invariants.search.case import Place
 from unstuck.models import elements as el
@@ -25,10 +25,11 @@ _RULE_ADVICE = {
 
 
 class Diagnosed(NamedTuple):
-    """A finding that `rests` on its run holds only if that run is possible in real time."""
+    """The run that shows the `fact` is its story. A finding that `rests` on that run holds only if
+    the run is possible in real time."""
 
     finding: Finding
-    run: Run | None = None
+    fact: Fact | None = None
     rests: bool = True
 
 
@@ -53,10 +54,12 @@ class Diagnosis:
         self._top = self._case.by_id[self._case.process]
         self.entered = {fact.place for fact in evidence.of("entered")}
         self._left, self._taken = evidence.unaided("left"), evidence.unaided("flow")
+        self._stranding = evidence.unaided("no_flow")
 
     def findings(self) -> Iterator[Diagnosed]:
-        for each in (*self._deadlocks(), *self._endless(), *self._broken_rules()):
-            yield each._replace(finding=_by_operator(each.finding)) if _is_aided(each) else each
+        for finding, fact, _ in (*self._deadlocks(), *self._endless(), *self._broken_rules()):
+            is_aided = fact and self._evidence.runs[fact].by_operator
+            yield Diagnosed(_by_operator(finding) if is_aided else finding, fact)
         yield from self._second_tokens()
         yield from self._stranded()
         for place, finding in dict(self._defeated.values()).items():
@@ -79,10 +82,10 @@ class Diagnosis:
                 continue
             message = f"the join {named(join)} can wait for ever, for a token that went another way"
             advice = "Merge alternative paths before the join, or make it an inclusive gateway."
-            yield Diagnosed(finding_at("deadlock", process, join, message, advice), run)
+            yield Diagnosed(finding_at("deadlock", process, join, message, advice), fact)
 
     def _endless(self) -> Iterator[Diagnosed]:
-        for fact, run in self._evidence.of("never_ends").items():
+        for fact in self._evidence.of("never_ends"):
             process, node = self._at(fact.place)
             onward = [process.by_id[each] for each in process.reachable_from([node.id])]
             onward += (process.by_id[each] for each in process.enclosing(node.id))
@@ -91,37 +94,37 @@ class Diagnosis:
                 advice = (
                     "Let something in the loop change what its conditions read, or add an exit."
                 )
-                yield Diagnosed(finding_at("never_ends", process, node, message, advice), run)
+                yield Diagnosed(finding_at("never_ends", process, node, message, advice), fact)
         if self._whole and not self._evidence.unaided("ended") and not self.impassable:
-            for fact, run in self._evidence.of("no_flow").items():
+            for fact in self._evidence.of("no_flow"):
                 process, node = self._at(fact.place)
                 if fact.place not in self._left:
                     message = f"no instance can end by itself: no flow ever leaves {named(node)}"
                     advice = "Correct its conditions, or the mappings that they read."
-                    yield Diagnosed(finding_at("never_ends", process, node, message, advice), run)
+                    yield Diagnosed(finding_at("never_ends", process, node, message, advice), fact)
 
     def _broken_rules(self) -> Iterator[Diagnosed]:
-        cheapest: dict[object, tuple[Fact, Run]] = {}
-        for fact, run in sorted(self._evidence.of("rule").items(), key=lambda it: it[1].cost):
-            cheapest.setdefault(fact.detail, (fact, run))
-        for fact, run in cheapest.values():
+        runs, cheapest = self._evidence.of("rule"), dict[object, Fact]()
+        for fact in sorted(runs, key=lambda each: runs[each].cost):
+            cheapest.setdefault(fact.detail, fact)
+        for fact in cheapest.values():
             assert isinstance(fact.detail, int)
             rule = self._monitor.rules[fact.detail]
             finding = finding_at(
                 rule.kind, *self._at(fact.place), rule.breach, _RULE_ADVICE[rule.kind]
             )
-            yield Diagnosed(evolve(finding, rule_line=rule.line), run)
+            yield Diagnosed(evolve(finding, rule_line=rule.line), fact)
 
     def _second_tokens(self) -> Iterator[Diagnosed]:
         """Of the nodes that a second token passes, the first step, or else the first gateway."""
-        runs = {fact.place: run for fact, run in self._evidence.of("twice").items()}
+        places = [fact.place for fact in self._evidence.of("twice")]
         for process in self._case.processes:
-            doubled = sorted(node for id, node in runs if id == process.id)
+            doubled = sorted(node for id, node in places if id == process.id)
             steps = [it for it in doubled if not isinstance(process.by_id[it], el.Gateway)]
             for node in (process.by_id[each] for each in doubled):
                 advice = "Close a fork with a parallel gateway, and give a side path its own end."
                 if node.id in steps and _is_first(process, node.id, steps):
-                    rule, message = "runs_twice", f"{named(node)} can run twice, with no loop"
+                    rule, message = "runs_twice", f"{named(node)} can run twice, for two tokens"
                 elif _is_first(process, node.id, doubled) and not (
                     process.reachable_from([node.id]).intersection(steps)
                 ):
@@ -129,23 +132,22 @@ class Diagnosis:
                 else:
                     continue
                 finding = finding_at(rule, process, node, message, advice)
-                yield Diagnosed(finding, runs[process.id, node.id])
+                yield Diagnosed(finding, Fact("twice", (process.id, node.id)))
 
     def _stranded(self) -> Iterator[Diagnosed]:
         """The model's own mappings may never give the values that leave no flow."""
         for place in self._case.nodes:
             process, node = self._at(place)
-            run = self._evidence.runs.get(Fact("no_flow", place))
             tests = (each.condition for each in process.outgoing[node.id] if each.condition)
             is_free = all(self._mapped.isdisjoint(each.reads) for each in tests)
-            shown = run is not None and not run.by_operator
+            shown = place in self._stranding
             if (shown or is_free) and (finding := conditions.no_way_out(self._case, process, node)):
-                yield Diagnosed(finding, run, rests=False)
+                yield Diagnosed(finding, Fact("no_flow", place), rests=False)
 
     @cached_property
     def _defeated(self) -> dict[Place, tuple[Place, Finding]]:
         """Each flow that a mapping keeps shut, with its source."""
-        tried = self._left | self._evidence.unaided("no_flow") if self._whole else set()
+        tried = self._left | self._stranding if self._whole else set()
         return {
             (process.id, flow.id): ((process.id, flow.source), finding)
             for process in self._case.processes
@@ -266,10 +268,8 @@ class Diagnosis:
         }
         return inputs | {name for node in nodes for name, _ in written_by(node)}
 
-    def _way_to(self, place: Place) -> Run | None:
-        stranded = self._evidence.runs.get(Fact("no_flow", place))
-        is_unaided = stranded is not None and not stranded.by_operator
-        return stranded if is_unaided else self._evidence.runs.get(Fact("entered", place))
+    def _way_to(self, place: Place) -> Fact:
+        return Fact("no_flow" if place in self._stranding else "entered", place)
 
     def _at(self, place: Place) -> tuple[Process, el.Node]:
         return self._case.by_id[place[0]], self._case.nodes[place]
@@ -284,10 +284,6 @@ def _is_first(process: Process, node: str, among: list[str]) -> bool:
         if it != node and (it not in ahead or at < among.index(node))
     ]
     return node not in process.walk_from(others)
-
-
-def _is_aided(diagnosed: Diagnosed) -> bool:
-    return diagnosed.run is not None and diagnosed.run.by_operator
 
 
 def _by_operator(finding: Finding) -> Finding:

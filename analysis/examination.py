@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from attrs import evolve, frozen
 
@@ -24,6 +25,7 @@ from unstuck.models.process import ModelError
 SAMPLED_RUNS = 300
 # A long model may have a warning at each node, each with a story as long as the model.
 _MOST_STEPS_OF_WARNINGS = 5000
+_LIMITS_FOR_STORIES = Limits(failures=0, states=2000, seconds=2)
 
 
 @frozen
@@ -65,8 +67,8 @@ def examine(
     flow = ControlFlow(case)
     data, monitor = DataFlow(flow), Monitor(rules, case.processes)
     suspected = suspicions(flow, called=called)
+    search = Search(flow, data, monitor, reductions)
     while True:
-        search = Search(flow, data, monitor, reductions)
         coverage = search.explore(limits, on_progress)
         if coverage.cut_off_by and sampling:
             seconds = math.inf if sampling.runs else limits.seconds / 2
@@ -76,10 +78,11 @@ def examine(
             flow, data, monitor, search.evidence, whole=whole, stood_in=stood_in or set()
         )
         diagnosed = [it for it in diagnosis.findings() if not _is_told(it.finding, suspected, case)]
-        if all(_commands(search, it.run) for it in diagnosed if it.run and it.rests):
+        runs = search.evidence.runs
+        if all(_commands(search, runs[it.fact]) for it in diagnosed if it.fact and it.rests):
             break
-        # Timers fired in an order that no real clock allows.
-        reductions = evolve(reductions, own_clocks=False)
+        # A finding rests on timers that fire in an order which no real clock allows.
+        search = search.with_a_shared_clock()
 
     findings = dict.fromkeys(_with_stories(engine, search, case, diagnosed, suspected))
     return Examination(
@@ -106,20 +109,29 @@ def _with_stories(
     diagnosed: list[Diagnosed],
     suspected: list[Suspicion],
 ) -> Iterator[Finding]:
-    runs, budget = search.evidence.runs, _MOST_STEPS_OF_WARNINGS
-    cases: list[tuple[Finding, Run | None, Callable[[Play], Play | None]]]
-    cases = [(each.finding, each.run, lambda play: play) for each in diagnosed]
+    cases: list[tuple[Finding, Fact | None, Callable[[Play], Play | None]]]
+    cases = [(each.finding, each.fact, lambda play: play) for each in diagnosed]
     for finding, location, show in suspected:
-        under = location.blamed.node.id if location.call else None
-        entry = Fact("entered", location.place)
-        cases.append((finding, runs.get(entry._replace(detail=under)) or runs.get(entry), show))
-    for finding, run, show in cases:
-        if (
-            run
-            and (budget > 0 or finding.severity == "error")
-            and (script := _commands(search, run))
-        ):
-            play = Play.of(engine, script)
+        entry = Fact("entered", location.place, location.call and location.blamed.node.id)
+        known = entry in search.evidence.runs
+        cases.append((finding, entry if known else Fact("entered", location.place), show))
+
+    @cache
+    def in_real_time() -> Search:
+        """For a run that leaves out a timer which would have fired on the way."""
+        second = search.with_a_shared_clock()
+        second.explore(_LIMITS_FOR_STORIES)
+        return second
+
+    def script(search: Search, fact: Fact) -> list[Command] | None:
+        run = search.evidence.runs.get(fact)
+        return _commands(search, run) if run else None
+
+    budget = _MOST_STEPS_OF_WARNINGS
+    for finding, fact, show in cases:
+        is_told = fact in search.evidence.runs and (budget > 0 or finding.severity == "error")
+        if fact and is_told and (moves := script(search, fact) or script(in_real_time(), fact)):
+            play = Play.of(engine, moves)
             transcript = (show(play) or play).transcript
             budget -= sum(1 + len(seen.work) // 10 for _, seen in transcript)
             finding = evolve(finding, story=tell(case.processes, transcript))

@@ -57,6 +57,7 @@ class DataFlow:
             self._of_name[name] |= 1 << number
             self._at[read.point, read.of_results] |= 1 << number
             self._always |= (read.expression in tests) << number
+        self._from_outside = self._named(self.outside)
         self._live: dict[Point, int] = dict.fromkeys(flow.successors, self._always)
         self._after_mapping: dict[Place, int] = {}
         self._solve()
@@ -94,7 +95,7 @@ class DataFlow:
         uses = self._at[(Stage.LEAVE, place), True]
         if self._case.nodes[place].merge_results:
             uses |= self._after_mapping[place] & ~self._overwritten(place) | self._always
-        return self._values(place, uses & self._named(self.outside))
+        return self._values(place, uses & self._from_outside)
 
     def _corrections(self, place: Place, *, resolving: bool) -> list[FrozenMap]:
         """What an operator may set. A resolve also stands for the mappings that it skips."""
@@ -105,7 +106,8 @@ class DataFlow:
             reads = [(at, shown) for at in Stage for shown in (False, True)]
             uses = self._live[Stage.ENTER, place] | self._live[Stage.LEAVE, place]
             own = self._names(sum(self._at[(at, place), shown] for at, shown in reads))
-        return self._values(place, uses & self._named(self.outside | own & {*self._case.choices}))
+        settable = self._from_outside | self._named(own & self._case.choices.keys())
+        return self._values(place, uses & settable)
 
     def _make_values(self, place: Place, uses: int) -> list[FrozenMap]:
         choices, names = self._case.choices, sorted(self._names(uses))
@@ -170,10 +172,10 @@ class DataFlow:
             return 0
         if not by_message and getattr(node, "mode", "pass") == "pass":
             return 0
-        own = self._at[(Stage.LEAVE, place), True] & self._named(self.outside)
+        own = self._at[(Stage.LEAVE, place), True] & self._from_outside
         if not node.merge_results or may_be_skipped(node):
             return own
-        return own | self._named(self.outside - self._local(place))
+        return own | self._from_outside & ~self._named(self._local(place))
 
     def _overwritten(self, place: Place) -> int:
         node = self._case.nodes[place]

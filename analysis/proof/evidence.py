@@ -118,7 +118,7 @@ class Evidence:
         return world if memory == world.memory else World(state, world.now, memory)
 
     def tokens_pile_up(self, state: State, run: Run) -> bool:
-        """Note two tokens at one node, and say whether there are too many to go on with."""
+        """Note two tokens at one node, and say whether tokens or calls are too many to go on."""
         tokens: Counter[tuple[int, str, str | None]] = Counter()
         for each in state.executions.rows.values():
             if each.ordinal is None:
@@ -128,7 +128,9 @@ class Evidence:
                     process, node = place_of(state, each)
                     if node in self._flow.main_nodes[process]:
                         self.note(Fact("twice", (process, node)), run)
-        return max(tokens.values()) > MOST_TOKENS_AT_A_NODE
+        calls = max(each.depth for each in state.instances.rows.values())
+        recursions = calls - len(self._flow.case.processes)
+        return max(*tokens.values(), recursions) > MOST_TOKENS_AT_A_NODE
 
     def note_no_way_on(self, state: State, run: Run) -> None:
         """No end is in reach from this state, or from any that follows it.

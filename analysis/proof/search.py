@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
 from random import Random
@@ -98,8 +99,11 @@ class Search:
             absolute_time=dated,
         )
         self._dated = dated
-        self._independence: Independence | None = None
         self.evidence = Evidence(flow, monitor)
+
+    def with_a_shared_clock(self) -> "Search":
+        reductions = evolve(self.reductions, own_clocks=False)
+        return Search(self._flow, self._data, self._monitor, reductions)
 
     def explore(
         self, limits: Limits, on_progress: Callable[[float], None] = lambda share: None
@@ -200,21 +204,22 @@ class Search:
 
     def _moves(self, world: World, classes: dict[int, int]) -> tuple[list[Move], bool]:
         """The moves to take, and whether partial-order reduction has left some out."""
-        movers = [
-            (execution, moves)
-            for execution in self._one_of_each_class(world, classes)
-            if (moves := list(self.simulation.moves(world, execution)))
-        ]
-        if self.reductions.partial_order and len(movers) > 1:
-            if self._independence is None:
-                rules = {at: [it for it, _ in its] for at, its in self._monitor.roles.items()}
-                self._independence = Independence(self._flow, self._data, rules)
-            for execution, moves in movers:
-                # It must be able to go first at no cost, or a run would seem dearer than it is.
-                is_free = any(move.is_free for move in moves)
-                if is_free and self._independence.holds(world.state, execution):
-                    return moves, True
-        return [move for _, moves in movers for move in moves], False
+        state, every = world.state, list[Move]()
+        executions = state.executions
+        has_rivals = sum(each not in executions.groups for each in executions.rows) > 1
+        for execution in self._one_of_each_class(world, classes):
+            moves = list(self.simulation.moves(world, execution))
+            # To go first it needs a move that costs nothing, or a run would seem dearer than it is.
+            may_go_first = self.reductions.partial_order and any(each.is_free for each in moves)
+            if may_go_first and has_rivals and self._independence.holds(state, execution):
+                return moves, True
+            every += moves
+        return every, False
+
+    @cached_property
+    def _independence(self) -> Independence:
+        rules = {at: [number for number, _ in its] for at, its in self._monitor.roles.items()}
+        return Independence(self._flow, self._data, rules)
 
     def _one_of_each_class(self, world: World, classes: dict[int, int]) -> Iterator[Execution]:
         executions = world.state.executions

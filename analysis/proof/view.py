@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from unstuck.analysis.proof.control_flow import ControlFlow, Point, Stage
+from unstuck.analysis.proof.control_flow import ControlFlow, Point, Stage, predecessors
 from unstuck.analysis.proof.data_flow import DataFlow
 from unstuck.analysis.proof.simulation import Simulation, World, place_of
 from unstuck.engine.core import State
-from unstuck.invariants.search.case import Place
 from unstuck.models import elements as el
 from unstuck.models.process import Process
 from unstuck.models.records import TOP, Execution, IterationSet, LedgerEntry
@@ -46,7 +45,7 @@ class View:
         self._flow, self._data, self._simulation = flow, data, simulation
         self._symmetry, self._undoes, self._absolute_time = symmetry, undoes, absolute_time
         self._numbers: dict[Hashable, int] = {}
-        self._ahead = cache(self._single_nodes_ahead)
+        self._once = cache(self._nodes_entered_once)
 
     def identify(self, world: World) -> Identity:
         state = world.state
@@ -67,7 +66,7 @@ class View:
                 execution.interrupted,
                 _only(execution.variables, live),
                 _only(execution.results, live),
-                self._entered_before(state, execution) if execution.entries else None,
+                self._entered_before(state, execution) if execution.entries else 0,
                 tuple(hanging.get(identity, ())),
                 tuple(sorted(children.get(identity, ()))),
             )
@@ -153,15 +152,24 @@ class View:
 
     def _entered_before(self, state: State, scope: Execution) -> Hashable:
         """The nodes that should be entered once, have been, and may be again."""
-        ahead: set[str] = set()
+        bits, ahead = self._once(state.models[scope.instance].id)
+        onward = 0
         for each in state.executions.of(scope.id).values():
-            ahead.update(self._ahead(place_of(state, each)) & scope.entries.keys())
-        return frozenset(ahead) or None
+            onward |= ahead[each.node]
+        return onward and onward & sum(map(bits.__getitem__, scope.entries))
 
-    def _single_nodes_ahead(self, place: Place) -> frozenset[str]:
-        process = self._flow.case.by_id[place[0]]
-        onward = process.walk_from(process.successors[place[1]])
-        return frozenset(onward) & self._flow.entered_once_at_most[place[0]]
+    def _nodes_entered_once(self, id: str) -> tuple[dict[str, int], dict[str, int]]:
+        """For each node, its bit if it is such a node, and the bits of all such nodes ahead."""
+        process, watched = self._flow.case.by_id[id], self._flow.entered_once_at_most[id]
+        bits = {node: (node in watched) << at for at, node in enumerate(process.by_id)}
+        ahead, sources = dict.fromkeys(bits, 0), predecessors(process)
+        pending = dict.fromkeys(bits)
+        while pending:
+            node, _ = pending.popitem()
+            for source in sources[node]:
+                if (more := ahead[source] | ahead[node] | bits[node]) != ahead[source]:
+                    ahead[source], pending[source] = more, None
+        return bits, ahead
 
 
 def resting_points(state: State, execution: Execution) -> tuple[Point, ...]:

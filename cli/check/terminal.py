@@ -30,7 +30,7 @@ _CUT_OFF = {
     "seconds": "it reached --max-seconds",
     "megabytes": "it reached --max-megabytes",
     "values": "a decision has too many combinations of values",
-    "tokens": "tokens pile up at one node",
+    "tokens": "tokens or calls pile up",
     None: "no made-up value gets past an expression",
 }
 
