@@ -81,9 +81,9 @@ class Job(msgspec.Struct):
     def __repr__(self) -> str:
         return f"Job({', '.join(f'{name}={value!r}' for name, value in self.__rich_repr__())})"
 
-    def __rich_repr__(self) -> Iterator[tuple[str, Any]]:
+    def __rich_repr__(self) -> list[tuple[str, Any]]:
         """No variable is shown, since a job may be logged."""
-        return ((name, getattr(self, name)) for name in self.__struct_fields__[:6])
+        return [(name, getattr(self, name)) for name in self.__struct_fields__[:6]]
 
     @property
     def variables(self) -> dict[str, Any]:

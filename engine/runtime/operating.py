@@ -9,8 +9,10 @@ import msgspec
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
+from unstuck.engine.runtime import notices
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, split_id, storable
 from unstuck.engine.runtime.notices import NEED_A_PERSON
+from unstuck.engine.runtime.outcomes import work_in_doubt
 from unstuck.engine.runtime.policies import Duration, PolicyError, per_second, seconds
 from unstuck.engine.runtime.queries import check_process, named, the_instance
 from unstuck.engine.runtime.records import BulkResult, BulkRetry
@@ -154,7 +156,10 @@ class Acts:
             opened = transaction.open(the_instance(transaction, instance).id)
             action = "cancel_and_compensate" if compensate else "cancel"
             note = "act", TOP, action, origin.who, origin.why
+            in_doubt = list(work_in_doubt(opened.state)) if compensate else []
             transaction.apply_noted(opened, command, note, origin)
+            for text in in_doubt:
+                notices.add(transaction, "late_result", opened.row.id, text)
             audit(transaction, "cancel", opened.row.id, origin)
 
         self._write(cancel)

@@ -1,18 +1,22 @@
 """Telling the core what came of work, and leaving a trace of what came too late for that."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from attrs import evolve
 
 from unstuck.engine import core
-from unstuck.engine.core import RefusedError, Step
+from unstuck.engine.core import RefusedError, State, Step
 from unstuck.engine.runtime import notices
 from unstuck.engine.runtime.assignments import Assignment
 from unstuck.engine.runtime.facts import work_fact
 from unstuck.engine.runtime.transaction import Opened, Transaction
+from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.errors import DamagedError
+from unstuck.engine.stores.rows import NoticeRow
 from unstuck.models.records import TOP, Job
+
+_IN_DOUBT = "may have taken effect before it was withdrawn, and is not compensated"
 
 
 def report(
@@ -65,18 +69,42 @@ def _fail(
     return step
 
 
+def work_in_doubt(state: State) -> Iterator[str]:
+    """The notices for a cancel with compensation, which undoes only what is known to be complete.
+
+    They are not left to the worker of what is running, since it may never report.
+    """
+    for execution in state.executions.rows.values():
+        job, incident = state.jobs.rows.get(execution.id), state.incident_of(execution)
+        is_in_doubt = bool(incident and incident.outcome_unknown) or (
+            job is not None and (job.work or any(each.outcome_unknown for each in job.failures))
+        )
+        node = state.models[execution.instance].by_id.get(execution.node)
+        if is_in_doubt and getattr(node, "compensated_by", None):
+            yield f"{execution.node} {_IN_DOUBT}"
+
+
 def _came_late(transaction: Transaction, opened: Opened, assignment: Assignment) -> None:
     """Work that was withdrawn is in no ledger, so no compensation will ever undo its effect."""
-    job, command = assignment.job, assignment.command
-    if command is None or (assignment.may_be_stored and not job.cancelled):
+    job, command, store = assignment.job, assignment.command, transaction.store
+    if assignment.may_be_stored and not job.cancelled:
         return
-    is_unknown = isinstance(command, core.FailWithPolicy) and command.outcome_unknown
+    what = None
+    if assignment.outcome == "completed":
+        what = "succeeded after it was withdrawn, and is not compensated"
+    elif isinstance(command, core.FailWithPolicy) and command.outcome_unknown:
+        what = _IN_DOUBT
     is_abandoned = any(act.action == "cancel" for act in opened.state.acts.of(TOP).values())
-    has_effect = assignment.outcome == "completed" or is_unknown
-    if has_effect and assignment.rules.node.compensated_by and not is_abandoned:
-        did = "may have taken effect" if is_unknown else "succeeded"
-        level, what = logging.WARNING, f"{did} after it was withdrawn, and is not compensated"
-        notices.add(transaction, "late_result", job.instance, f"{job.node} {what}")
-    else:
-        level, what = logging.INFO, "ended after it was withdrawn"
-    transaction.log(level, job.instance, "%r in %s %s", job.node, job.instance, what)
+    if assignment.rules.node.compensated_by and not is_abandoned:
+        noted = equal(instance=job.instance, text=f"{job.node} {_IN_DOUBT}")
+        if what is not None or job.attempt == 1:  # An earlier try may have taken effect.
+            store.remove(NoticeRow, [row[:1] for row in store.select(NoticeRow, noted, limit=1)])
+        if what is not None:
+            notices.add(transaction, "late_result", job.instance, f"{job.node} {what}")
+            transaction.log(
+                logging.WARNING, job.instance, "%r in %s %s", job.node, job.instance, what
+            )
+            return
+    if command is not None:
+        message = "the outcome of %r in %s came too late"
+        transaction.log(logging.INFO, job.instance, message, job.node, job.instance)

@@ -115,20 +115,40 @@ def test_a_handler_hears_of_a_cancel_and_its_late_success_is_reported(durable, c
 
 
 def test_an_async_handler_is_cancelled_with_its_instance(location):
-    began = threading.Event()
+    began, interrupted = threading.Event(), threading.Event()
     with engine_on(location, charging()) as engine:
 
         @engine.task("charge")
         async def charge(job):
             began.set()
-            await asyncio.sleep(25)
+            try:
+                await asyncio.sleep(25)
+            finally:
+                interrupted.set()
 
         instance = engine.start("p")
         with running(engine):
             assert began.wait(20)
             engine.cancel(instance, compensate=True)
-            (notice,) = eventually(lambda: engine.notices(instance=instance))
+            assert interrupted.wait(20)
+        (notice,) = engine.notices(instance=instance)
         assert notice.text.startswith("charge may have taken effect")
+
+
+def test_running_work_is_in_doubt_from_the_cancel_until_it_reports(location):
+    with engine_on(location, charging()) as engine:
+        noted = []
+
+        @engine.task("charge")
+        def charge(job):
+            engine.cancel(job.instance, compensate=True)
+            noted.extend(each.text for each in engine.notices())
+            failing(job)
+
+        engine.start("p")
+        engine.run_until_idle()
+        assert [each.startswith("charge may have taken effect") for each in noted] == [True]
+        assert engine.notices() == []
 
 
 def times_of_tries(model, error, policy=None, now=0):
