@@ -106,7 +106,7 @@ def desk(tmp_path_factory):
     (desk / "models").symlink_to(ROOT / "examples/payments")
     (desk / "shop").mkdir()
     (desk / "shop/tasks.py").write_text("def register(engine): engine.task('charge')(print)")
-    (policies,) = (code for place, code in blocks("yaml") if place.startswith("docs/embedding"))
+    (policies,) = (code for place, code in blocks("yaml") if place.startswith("docs/retries"))
     (desk / "policies.yaml").write_text(policies)
     (desk / "my-adapter").write_text("#!/bin/sh\nexec unstuck adapter\n")
     (desk / "my-adapter").chmod(0o700)
