@@ -22,7 +22,7 @@ def judged(peer: Peer, accept: bool) -> Column | None:
     began = time.monotonic()
     differences = peer.confirmed_differences()
     known = Baseline.read(peer.baseline)
-    options = Options(level="chosen", runs=peer.runs, baseline=known)
+    options = Options(level="chosen", runs=peer.runs, strength=peer.strength, baseline=known)
     verdicts = conform(peer.open_adapter, options)
     if accept and not verdicts.cut_short:
         baseline = triage.accepted(verdicts, differences)

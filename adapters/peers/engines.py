@@ -30,12 +30,14 @@ class PeersError(Exception):
 
 @frozen
 class Peer:
-    """`key` is its folder under `adapters/`. `runs` is the length of its random search."""
+    """`key` is its folder under `adapters/`. `runs` is the length of its random search, and
+    `strength` that of its coverage table."""
 
     key: str
     open_adapter: OpenAdapter
     confirm: Sequence[str | Path]
     runs: int
+    strength: int = 3
 
     @property
     def baseline(self) -> Path:
@@ -75,7 +77,7 @@ def bpmn_engine() -> Peer:
 
 def operaton(url: str) -> Peer:
     confirm: list[str | Path] = [sys.executable, ADAPTERS / "camunda7/confirm.py", url]
-    return Peer("camunda7", engine_named("camunda7", url), confirm, 40)
+    return Peer("camunda7", engine_named("camunda7", url), confirm, runs=40, strength=2)
 
 
 @contextmanager

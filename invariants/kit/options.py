@@ -29,7 +29,8 @@ def select_clauses(names: Iterable[str]) -> frozenset[str]:
 @frozen(kw_only=True)
 class Options:
     """`own_scenarios` are played with the contract's. `runs` is the length of the random search.
-    The coverage `table` is played too, unless `runs` is 0.
+    The coverage `table` is played too, unless `runs` is 0, with every combination of `strength`
+    of its values.
 
     `seconds` is a budget for the whole run; it alone makes the result depend on the machine.
     With no `reference` engine there is no lock step, and a failed expectation is not shrunk.
@@ -44,6 +45,7 @@ class Options:
     seed: int = DEFAULT_SEED
     runs: int = field(default=DEFAULT_RUNS, validator=validators.ge(0))
     table: bool = Factory(lambda self: self.runs > 0, takes_self=True)
+    strength: int = field(default=3, validator=validators.ge(1))
     seconds: float = math.inf
     timeout: float = field(default=DEFAULT_TIMEOUT, validator=validators.gt(0))
     baseline: Baseline | None = None

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from attrs import evolve
 
@@ -84,7 +85,7 @@ class _Run:
             self._play_scenarios()
         self._note_doubts()
         if options.table:
-            verdicts.table = self._explore(TABLE, cover)
+            verdicts.table = self._explore(TABLE, partial(cover, strength=options.strength))
         if options.runs:
             verdicts.search = self._explore(SEARCH, search)
         verdicts.findings = self._causes()
