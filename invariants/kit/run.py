@@ -8,7 +8,7 @@ from attrs import evolve
 
 from unstuck.invariants.adapter import DEFAULT_TIMEOUT, AdapterError, open_reference
 from unstuck.invariants.combinations import cover
-from unstuck.invariants.judge import KnownDifferences
+from unstuck.invariants.judge import KnownDifferences, Violation
 from unstuck.invariants.kit.causes import by_cause
 from unstuck.invariants.kit.findings import (
     SEARCH,
@@ -154,7 +154,8 @@ class _Run:
             max_breakdowns=MAX_BREAKDOWNS_IN_A_SEARCH,
             compare=self._verdicts.in_lock_step,
             known=self._known,
-            wanted=lambda clause: clause in options.clauses and Symptom(clause) not in symptoms,
+            wanted=options.clauses.__contains__,
+            ignores=lambda each: self._is_excused(each) or Symptom.of(each) in symptoms,
             ends_run=lambda clause: False,
             stop=lambda: engine.given_up,
             on_progress=on_progress,
@@ -170,6 +171,10 @@ class _Run:
             self._note([refusal(source, reason, [(load, Loaded(reason))])])
         return Searched(report.runs, report.steps, report.compared, report.cut_short)
 
+    def _is_excused(self, violation: Violation) -> bool:
+        """A ruling in doubt could explain it, which is no evidence that the ruling is broken."""
+        return violation.invariant == AGREES and violation.clause in self._verdicts.in_doubt
+
     def _note_counterexample(self, source: str, failure: Counterexample) -> None:
         """What else the judge sees in its story may turn out to be its cause."""
         transcript, masked = _transcript(failure), self._known.fields - {failure.violation.field}
@@ -181,7 +186,7 @@ class _Run:
             for violation, length in violations_in(
                 transcript, self._engine.hello(), reference, doubts
             )
-            if Symptom.of(violation) != finding.symptom
+            if Symptom.of(violation) != finding.symptom and not self._is_excused(violation)
         ]
         self._shrunk.append(finding)
         self._note([_doubting(each, doubts) for each in (finding, *others)])

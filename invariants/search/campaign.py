@@ -8,7 +8,7 @@ from contextlib import suppress
 from attrs import evolve, frozen
 
 from unstuck.invariants.adapter import Adapter, AdapterError
-from unstuck.invariants.judge import KnownDifferences
+from unstuck.invariants.judge import KnownDifferences, Violation
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.doubts import rulings_in_doubt
 from unstuck.invariants.search.report import Counterexample, Report, StoppedBy
@@ -37,7 +37,8 @@ class Options:
     `seconds` makes the result depend on the machine. It also ends when `stop` gives a reason.
 
     It stops at the first failure unless it is to `keep_going`, and then keeps one for each cause
-    whose clause is `wanted`. After a violation, a run goes on unless its clause `ends_run`.
+    whose clause is `wanted` and that it never `ignores`. After a violation, a run goes on unless
+    its clause `ends_run`.
 
     Unless told not to `compare`, it holds the engine in lock step with the reference. It adds to
     what is `known` of their differences, and with None first finds the rulings in doubt.
@@ -53,6 +54,7 @@ class Options:
     compare: bool = True
     known: KnownDifferences | None = None
     wanted: Callable[[str], bool] = lambda clause: True
+    ignores: Callable[[Violation], bool] = lambda violation: False
     ends_run: Callable[[str], bool] = lambda clause: True
     stop: Callable[[], str | None] = lambda: None
     on_progress: Callable[[Report], None] = lambda report: None
@@ -119,7 +121,8 @@ class Campaign:
         broke_down = violation.clause == NO_ANSWER
         kept = self.report.breakdowns if broke_down else self.report.failures
         is_new = all(cause_of(each.violation) != cause_of(violation) for each in kept)
-        keeps = broke_down or (is_new and options.wanted(violation.clause))
+        is_wanted = options.wanted(violation.clause) and not options.ignores(violation)
+        keeps = broke_down or (is_new and is_wanted)
         if keeps and (options.keep_going or not kept):
             # Each replay of a broken protocol could cost a time-out.
             shrinks = options.shrink and violation.invariant != BROKE_PROTOCOL
