@@ -134,6 +134,7 @@ def test_skipping_giving_up_and_cancelling_each_do_what_they_say(engine, console
     follow(page, "Cancel the instance")
     page.get_by_label("Undo them first").check()
     confirm(page, "Cancel the instance", "the customer rang")
+    expect(page.locator("main")).to_contain_text("its completed steps are being undone")
     engine.run_until_idle()
     page.reload()
     expect(page.locator("h1")).to_contain_text("terminated")
