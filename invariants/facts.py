@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from unstuck.invariants.predicates import Verdict, equal, every, invariant, true_at
 from unstuck.invariants.transition import Transition
-from unstuck.models.commands import Advance, Restart, Retry
+from unstuck.models.commands import Advance, Retry
 from unstuck.spec.incident import FACTS, INCIDENT
 
 _STATE_AFTER = {action: state for state, action in FACTS.items()}
@@ -43,17 +43,6 @@ def no_fact_is_doubled(step: Transition) -> Verdict:
         for (name, _), count in counts.items()
         if (incident := step.incidents_after.get(name))
         if not step.model.retries_at_once(incident.node)
-    )
-
-
-@invariant("FACT-2", "facts", on=Restart)
-def restarts_repeat_no_fact(step: Transition) -> Verdict:
-    """A restart announces nothing about an incident that it has not changed."""
-    announced = {fact.incident for fact in step.after.facts or ()}
-    return every(
-        true_at(each.node, each.id not in announced)
-        for each in step.after.incidents
-        if step.incidents_before.get(each.id) == each
     )
 
 

@@ -37,7 +37,7 @@ def completed_iterations_never_run_again(step: Transition) -> Verdict:
     if isinstance(step.command, Retry) and not step.location:
         return None
     loops = (step.model.loops[at.node] for at in step.history.completed)
-    if step.history.restarted or not all(isinstance(loop, MultiInstance) for loop in loops):
+    if step.restarted or not all(isinstance(loop, MultiInstance) for loop in loops):
         return None
     return repeats_no_completed_iteration(step)
 
@@ -55,7 +55,7 @@ def loops_resume_at_the_failed_pass(step: Transition) -> Verdict:
 @invariant("ITER-2", "work.variables", on=Retry | Advance)
 def retried_iterations_keep_their_item(step: Transition) -> Verdict:
     """An iteration that runs again has the item and the `loopCounter` that it failed with."""
-    return None if step.history.restarted else keeps_its_item(step)
+    return None if step.restarted else keeps_its_item(step)
 
 
 def keeps_its_item(step: Transition) -> Verdict:
@@ -92,7 +92,7 @@ def outputs_are_assembled_by_position(step: Transition) -> Verdict:
     slots = (step.after.variables or {}).get(name)
     if slots == (step.before.variables or {}).get(name) or name in step.command.variables:
         return None
-    if step.history.restarted or not isinstance(slots, tuple):
+    if step.restarted or not isinstance(slots, tuple):
         return None
     return every(
         equal(slots[each.ordinal : each.ordinal + 1], (output,), f"{at.node}#{each.ordinal}")
@@ -122,17 +122,6 @@ def incidents_name_their_ordinal(step: Transition) -> Verdict:
     if not (step.first_raise and step.work and step.work.node in step.model.loops):
         return None
     return equal(ordinal_of(step.first_raise), step.work.ordinal, step.work.node)
-
-
-@invariant("SECTION-1", "token.iteration", on=Fail | Throw, needs="tokens incident.iteration")
-def tokens_and_incidents_agree_on_progress(step: Transition) -> Verdict:
-    """A new incident and its activity's token show the same kind, total and completed count."""
-    incident, at = step.first_raise, step.location
-    if not (incident and (section := incident.iteration) and at and at.ordinal is not None):
-        return None
-    shown = (token.iteration for token in step.tokens_at.get(at.entry, ()))
-    expected = [section.kind, section.total, section.completed]
-    return every(equal(p and [p.kind, p.total, p.completed], expected, at.node) for p in shown)
 
 
 @invariant("SECTION-2", "incident.iteration")

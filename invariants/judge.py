@@ -14,10 +14,11 @@ from typing import Self
 
 from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.fields import only_declared
+from unstuck.invariants.history import History
 from unstuck.invariants.liveness import EndOfRun, Hold, what_holds
 from unstuck.invariants.lockstep import KnownDifferences, LockStep
 from unstuck.invariants.model_index import ModelIndex
-from unstuck.invariants.monitors import History
+from unstuck.invariants.monitors import history_after
 from unstuck.invariants.predicates import INVARIANTS, Invariant, Violation
 from unstuck.invariants.transition import Transition
 from unstuck.models.commands import Command, Load, Start
@@ -71,14 +72,14 @@ class Judge:
             return []
         violations = self._check(step, type(command))
         if self._lock_step:
-            violations += self._lock_step.compare(step, violations)
+            violations += self._lock_step.compare(step, {each.field for each in violations})
             self.compared += self._lock_step.was_binding
         return violations
 
     def follow(self, command: Command, observation: Observation) -> None:
         """Take in an answer that has been judged before, and check no invariant."""
         if (step := self._advance(command, observation)) and self._lock_step:
-            self._lock_step.compare(step, [])
+            self._lock_step.compare(step, set())
 
     def avoids(self, command: Command) -> bool:
         """Whether this command would touch a ruling in doubt, and so end the comparison."""
@@ -113,7 +114,7 @@ class Judge:
             return None
         after = only_declared(observation, self.fields)
         self._last = Transition(before, command, after, self._model, self._history, self.fields)
-        self._history = self._last.next_history
+        self._history = self._last.next_history = history_after(self._last)
         return self._last
 
     def _index(self, process: str) -> ModelIndex | None:

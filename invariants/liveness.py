@@ -9,6 +9,7 @@ from unstuck.invariants.model_index import ModelIndex
 from unstuck.invariants.predicates import Verdict, every, invariant, true_at
 from unstuck.invariants.transition import Transition
 from unstuck.models import elements as bpmn
+from unstuck.models.commands import Cancel
 from unstuck.models.observation import IncidentView, TokenView, WorkView
 from unstuck.models.process import Process
 
@@ -36,7 +37,7 @@ class Hold:
 @invariant("TOKEN-9", "tokens")
 def tokens_at_tasks_have_work(step: Transition) -> Verdict:
     """A token at a task that cannot back off has work on offer, an incident or a dead letter."""
-    if step.after.status != "active" or step.next_history.cancelled:
+    if step.after.status != "active" or Cancel in step.next_history.accepted:
         return None
     idle = {token.node for token in step.after.tokens or () if token.state != "incident"}
     idle.difference_update(step.next_history.given_up, (each.node for each in step.unclosed))
@@ -77,39 +78,26 @@ def what_holds(step: Transition) -> list[Hold]:
 
 
 def _by_incident(model: ModelIndex, incident: IncidentView) -> Hold:
-    origin = incident.causes[-1].cause_class if incident.causes else incident.cause_class
-    unknown_callee = origin == "child_failed" and incident.causes
-    ends_a_child = origin == "uncaught_error" and incident.causes and _is_an_end(model, incident)
-    if origin in ("expression", "data_flow") or unknown_callee or ends_a_child:
-        return _hold(
-            "failing_expression", model.top, incident.node, "fails whatever its workers do"
-        )
-    return _hold("unfinished", model.top, incident.node, "has an incident")
-
-
-def _is_an_end(model: ModelIndex, incident: IncidentView) -> bool:
-    origin = (incident.causes or ())[-1]
-    process = model.processes.get(origin.process, model.top)
-    return isinstance(process.by_id.get(origin.node), bpmn.EndEvent)
+    origin = incident.causes[-1] if incident.causes else incident
+    is_a_task = any(n.id == origin.node and isinstance(n, bpmn.Task) for n in model.all_nodes)
+    if is_a_task and origin.cause_class not in ("expression", "data_flow"):
+        return _hold("unfinished", model.top, incident.node, "has an incident")
+    return _hold("failing_expression", model.top, incident.node, "fails whatever its workers do")
 
 
 def _by_work(model: ModelIndex, work: WorkView) -> Hold:
-    process = model.processes.get(work.process, model.top)
-    around = [(process, work.node)] if work.node in process.by_id else []
-    if process is not model.top:
-        calls = (node for node in model.top.nodes if isinstance(node, bpmn.CallActivity))
-        around += ((model.top, call.id) for call in calls)
-    if any(_may_repeat(*place) for place in around):
+    top, process = model.top, model.processes.get(work.process, model.top)
+    calls = [n.id for n in top.nodes if isinstance(n, bpmn.CallActivity) and process is not top]
+    if _may_repeat(process, work.node) or any(_may_repeat(top, call) for call in calls):
         return _hold("endless_loop", process, work.node, "is on a loop that has not ended")
     return _hold("unfinished", process, work.node, "has work to be done")
 
 
 def _may_repeat(process: Process, node: str) -> bool:
-    return any(
-        each not in process.entered_once
-        or isinstance(getattr(process.by_id[each], "loop", None), bpmn.StandardLoop)
-        for each in (node, *process.enclosing(node))
-    )
+    around = (node, *process.enclosing(node)) if node in process.by_id else ()
+    loops = (getattr(process.by_id[each], "loop", None) for each in around)
+    is_looped = any(isinstance(loop, bpmn.StandardLoop) for loop in loops)
+    return is_looped or not process.entered_once.issuperset(around)
 
 
 def _by_token(step: Transition, token: TokenView) -> Iterator[Hold]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unstuck.models import elements as bpmn
 from unstuck.models import times
@@ -34,12 +34,15 @@ class ModelIndex:
     def __init__(
         self, top: Process, processes: Sequence[Process], engine_policy: RetryPolicy | None
     ) -> None:
-        self.top, self._versions, self._engine_policy = top, processes, engine_policy
+        self.top, self._engine_policy = top, engine_policy
         self.nodes = top.by_id
         self.processes = {process.id: process for process in processes}
         self.all_nodes = [node for process in processes for node in process.nodes]
         self.loops = {n.id: n.loop for n in top.nodes if isinstance(n, bpmn.Activity) and n.loop}
         self.scopes = {node: tuple(top.enclosing(node))[::-1] for node in self.nodes}
+        self.has_inclusive_join = any(top.inclusive_joins.values())
+        self.has_several_versions = any(self.processes[each.id] != each for each in processes)
+        self._settings: dict[str, bool] = {}
 
     # Where something is
 
@@ -52,9 +55,7 @@ class ModelIndex:
 
     def entry_of(self, view: WorkView | IncidentView | TokenView) -> Location | None:
         """None in a child, or if nothing shown tells it from another entry into the same node."""
-        if view.node not in self.nodes or (
-            isinstance(view, WorkView) and not self.is_top_level(view)
-        ):
+        if not (self.is_top_level(view) if isinstance(view, WorkView) else view.node in self.nodes):
             return None
         if view.node in self.entered_once:
             return Location(view.node, "")
@@ -74,11 +75,8 @@ class ModelIndex:
     def entered_once(self) -> frozenset[str]:
         """The nodes that no run can enter twice."""
         once = self.top.entered_once
-        return frozenset(
-            node
-            for node in once
-            if all(scope in once and scope not in self.loops for scope in self.scopes[node])
-        )
+        plain = once.difference(self.loops)
+        return frozenset(node for node in once if plain.issuperset(self.scopes[node]))
 
     # What a node is
 
@@ -147,13 +145,11 @@ class ModelIndex:
     @cached_property
     def time_limits(self) -> dict[str, float]:
         """The seconds after which a timer boundary interrupts an activity, where that is fixed."""
-        limits: dict[str, float] = {}
-        for node in self.top.nodes:
-            interrupts = isinstance(node, bpmn.BoundaryEvent) and node.interrupting
-            if interrupts and (seconds := _first_wait(node)):
-                host = node.attached_to  # type: ignore[attr-defined]
-                limits[host] = min(seconds, limits.get(host, seconds))
-        return limits
+        return {
+            host: min(waits)
+            for host, events in self.top.boundaries.items()
+            if (waits := [wait for e in events if e.interrupting and (wait := _first_wait(e))])
+        }
 
     # What else may happen to a node
 
@@ -170,26 +166,30 @@ class ModelIndex:
             self.top.boundaries[scope] or scope in self.loops for scope in self.scopes[node]
         )
 
+    def has(self, setting: str) -> bool:
+        """Whether any loaded node has this set: on itself, or on its trigger, result or loop."""
+        if setting not in self._settings:
+            parts = (part for node in self.all_nodes for part in parts_of(node))
+            self._settings[setting] = any(getattr(part, setting, None) for part in parts)
+        return self._settings[setting]
+
     @cached_property
     def may_intercept_a_childs_error(self) -> bool:
         """Whether something may catch or fail on a child's error before the top level sees it."""
         in_children = (node for node in self.all_nodes if self.nodes.get(node.id) is not node)
-        if any(_catches(n) or getattr(n, "for_compensation", False) for n in in_children):
-            return True
-        return any(getattr(node, "returns_on_error", False) for node in self.all_nodes)
-
-    @cached_property
-    def has_several_versions(self) -> bool:
-        return any(self.processes[each.id] != each for each in self._versions)
-
-    @cached_property
-    def has_inclusive_join(self) -> bool:
-        return any(self.top.inclusive_joins.values())
+        catch = (_catches(n) or getattr(n, "for_compensation", False) for n in in_children)
+        return any(catch) or self.has("returns_on_error")
 
     @cached_property
     def may_cancel_unprompted(self) -> bool:
         """Whether a token's move could cancel another token, with no time passing."""
-        return any(map(_cancels_unprompted, self.all_nodes))
+        cancelling = bpmn.Terminate | bpmn.Error | bpmn.Escalation | bpmn.Signal
+        return self.has("completion_condition") or any(
+            isinstance(result, cancelling)
+            or isinstance(trigger, bpmn.Condition)
+            or (isinstance(trigger, bpmn.Timer) and not _first_wait(node))
+            for node, trigger, result, _ in map(parts_of, self.all_nodes)
+        )
 
     @cached_property
     def _has_wide_cancellation(self) -> bool:
@@ -201,6 +201,10 @@ class ModelIndex:
     def _may_call_itself(self) -> bool:
         callees = (n.callee for n in self.all_nodes if isinstance(n, bpmn.CallActivity))
         return any(not each.constant or each.evaluate({}) == self.top.id for each in callees)
+
+
+def parts_of(node: bpmn.Node) -> tuple[Any, ...]:
+    return node, *(getattr(node, part, None) for part in ("trigger", "result", "loop"))
 
 
 def _catches(event: bpmn.Node, code: str | None = None) -> bool:
@@ -221,13 +225,3 @@ def _first_wait(event: bpmn.Node) -> float | None:
             waits = {times.schedule(timer.form, text, now).first - now for now in _ANY_TIMES}
             return min(waits) if max(waits) - min(waits) < 1e-3 else None
     return None
-
-
-def _cancels_unprompted(node: bpmn.Node) -> bool:
-    result, trigger = getattr(node, "result", None), getattr(node, "trigger", None)
-    return (
-        isinstance(result, bpmn.Terminate | bpmn.Error | bpmn.Escalation | bpmn.Signal)
-        or isinstance(trigger, bpmn.Condition)
-        or (isinstance(trigger, bpmn.Timer) and not _first_wait(node))
-        or bool(getattr(getattr(node, "loop", None), "completion_condition", None))
-    )

@@ -121,24 +121,11 @@ def giving_up_leaves_a_dead_letter(step: Transition) -> Verdict:
     )
 
 
-@invariant("ACT-4", "work", on=GiveUp)
-def dead_letters_take_no_flow(step: Transition) -> Verdict:
-    """Giving up offers no work at the node, or at a task that only the node leads to."""
-    at, model = step.location, step.model
-    if not (step.accepted and step.acted_on and at and at.ordinal is None):
-        return None
-    following = (flow.target for flow in model.top.outgoing.get(at.node, ()))
-    nodes = {at.node, *(node for node in following if len(model.top.incoming[node]) == 1)}
-    if model.has_inclusive_join or model.scopes.get(at.node):
-        return None
-    return equal(nodes_of([work for work in step.new_work if work.node in nodes]), [], at.node)
-
-
 @invariant("ACT-11", "status", on=Cancel)
 def cancelling_terminates(step: Transition) -> Verdict:
     """An operator can terminate an active instance, whatever it holds."""
     assert isinstance(step.command, Cancel)
-    if step.command.compensate or step.before.status != "active" or step.history.cancelled:
+    if step.command.compensate or step.before.status != "active" or step.cancelled:
         return None
     return equal(step.after.status, "terminated")
 
@@ -147,7 +134,7 @@ def cancelling_terminates(step: Transition) -> Verdict:
 def dead_letters_allow_compensation(step: Transition) -> Verdict:
     """After giving up, an operator can have the instance compensated."""
     assert isinstance(step.command, Cancel)
-    if not (step.command.compensate and step.history.given_up) or step.history.cancelled:
+    if not (step.command.compensate and step.history.given_up) or step.cancelled:
         return None
     return equal(step.after.rejected, None) if step.before.status == "active" else None
 

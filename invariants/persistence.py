@@ -59,13 +59,13 @@ def scheduled_retries_survive_restarts(step: Transition) -> Verdict:
 @invariant("STORE-2", on=Advance, needs="incident.retry_at")
 def scheduled_retries_fire_after_restarts(step: Transition) -> Verdict:
     """After a restart, no retry is still scheduled once its deadline has come."""
-    return no_retry_is_overdue(step) if step.history.restarted else None
+    return no_retry_is_overdue(step) if step.restarted else None
 
 
 @invariant("STORE-3", "work", on=Retry)
 def iterations_survive_restarts(step: Transition) -> Verdict:
     """After a restart, a retried iteration has its item, and no completed one runs again."""
-    if not (step.history.restarted and step.accepted and step.acted_on):
+    if not (step.restarted and step.accepted and step.acted_on):
         return None
     if step.acted_on.node not in step.model.loops:
         return None

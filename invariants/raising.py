@@ -1,9 +1,9 @@
 """What raises an incident, and what its record says."""
 
 from unstuck.invariants.predicates import Verdict, equal, every, invariant, true_at
-from unstuck.invariants.transition import TOLERANCE, Transition, is_closed, nodes_of
+from unstuck.invariants.transition import Transition, is_closed, nodes_of
 from unstuck.models import elements as bpmn
-from unstuck.models.commands import Advance, Complete, Corrupt, Fail, Restart, Throw
+from unstuck.models.commands import Complete, Corrupt, Fail, Restart, Throw
 
 
 def raises_an_incident_at(step: Transition, node: str) -> Verdict:
@@ -110,30 +110,6 @@ def incidents_name_their_scope(step: Transition) -> Verdict:
         for each in step.raised
         if each.node in step.model.scopes
     )
-
-
-@invariant("RAISE-6", "incident.first_failed_at")
-def incidents_say_when_they_failed(step: Transition) -> Verdict:
-    """A new incident's times of first and last failure are the time of the command."""
-    if isinstance(step.command, Advance | Restart):
-        return None
-    return every(
-        abs(time - step.after.now) <= TOLERANCE
-        or equal(time, step.after.now, each.node, f"incident.{name}")
-        for each in step.raised
-        for name in ("first_failed_at", "last_failed_at")
-        if (time := getattr(each, name)) is not None
-    )
-
-
-@invariant("RAISE-2", "incident.cause", on=Fail)
-def job_incidents_carry_the_last_error(step: Transition) -> Verdict:
-    """The cause of an exhausted job's incident contains the job's last error."""
-    assert isinstance(step.command, Fail)
-    if not (step.first_raise and step.task and step.task.mode == "job"):
-        return None
-    cause, error = step.first_raise.cause or "", step.command.message
-    return error in cause or equal(cause, f"... {error} ...", step.task.id)
 
 
 @invariant("RAISE-9", "incident.snapshot")

@@ -1,12 +1,11 @@
 """The two layers of retry: a job's own policy, and then the incident's."""
 
-from unstuck.invariants.monitors import Failures
+from unstuck.invariants.history import Failures
 from unstuck.invariants.predicates import Verdict, equal, every, invariant, true_at
 from unstuck.invariants.raising import raises_an_incident_at
 from unstuck.invariants.transition import TOLERANCE, Transition, is_closed, nodes_of
 from unstuck.models.commands import Advance, Fail, Retry
 from unstuck.models.elements import CallActivity
-from unstuck.models.values import NO_VARIABLES
 
 
 def _tries_left(step: Transition) -> int | None:
@@ -16,7 +15,7 @@ def _tries_left(step: Transition) -> int | None:
         return None
     if task.executions or not history.counts_are_exact:
         return None
-    failed_before = history.failures.get(step.location, Failures(0, 0)).times
+    failed_before = history.failures.get(step.location, Failures()).times
     retryable = isinstance(step.command, Fail) and step.command.retryable
     return task.job_policy.retries - failed_before if retryable else None
 
@@ -112,7 +111,7 @@ def scheduled_retries_never_fire_early(step: Transition) -> Verdict:
 @invariant("RETRY-3", on=Advance, needs="incident.retry_at")
 def scheduled_retries_fire_when_due(step: Transition) -> Verdict:
     """No retry is still scheduled once its deadline has come."""
-    return None if step.history.restarted else no_retry_is_overdue(step)
+    return None if step.restarted else no_retry_is_overdue(step)
 
 
 def no_retry_is_overdue(step: Transition) -> Verdict:
@@ -142,22 +141,6 @@ def retries_run_only_the_failed_node(step: Transition) -> Verdict:
     return equal(nodes_of([w for w in step.new_work if w.node != step.location.node]), [])
 
 
-@invariant("RETRY-1", "work.variables", on=Retry, needs="variables")
-def retries_see_the_current_data(step: Transition) -> Verdict:
-    """A retried task in the root scope is handed the root's variables as they now are."""
-    task = step.retried_task
-    if not task or task.scope or task.loop or task.inputs:
-        return None
-    root = step.after.variables or NO_VARIABLES
-    return every(
-        equal(
-            {name: (work.variables or NO_VARIABLES).get(name) for name in root}, dict(root), task.id
-        )
-        for work in step.new_work
-        if work.node == task.id and step.model.is_top_level(work)
-    )
-
-
 @invariant("CALL-3", "work", on=Retry)
 def retried_calls_leave_other_children_alone(step: Transition) -> Verdict:
     """Retrying one ordinal of a call withdraws no other child's work."""
@@ -167,13 +150,3 @@ def retried_calls_leave_other_children_alone(step: Transition) -> Verdict:
     if not isinstance(step.model.nodes.get(at.node), CallActivity) or step.model.catchers(at.node):
         return None
     return equal(nodes_of(step.withdrawn_work), [], at.node)
-
-
-@invariant("RETRY-7", on=Retry)
-def retries_under_way_show_as_retrying(step: Transition) -> Verdict:
-    """While the work of a retry is on offer, its incident is `retrying`."""
-    incident, at = step.acted_on, step.location
-    if not (step.retried_task and incident and at and step.work_at[at]):
-        return None
-    now = step.incidents_after.get(incident.id)
-    return equal(now.state if now else "closed", "retrying", at.node)

@@ -3,16 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from unstuck.invariants.history import History
 from unstuck.invariants.model_index import Location, ModelIndex
-from unstuck.models.commands import Advance, Command, Fail, Restart, Retry, Throw
+from unstuck.models.commands import Advance, Cancel, Command, Fail, Restart, Retry, Throw
 from unstuck.models.elements import Task
 from unstuck.models.observation import IncidentView, Observation, TokenView, WorkView
 from unstuck.spec.incident import UNCLOSED
-
-if TYPE_CHECKING:
-    from unstuck.invariants.monitors import History
 
 # Engines keep time to the millisecond, or better.
 TOLERANCE = 0.001
@@ -27,11 +24,13 @@ class Transition:
         command: Command,
         after: Observation,
         model: ModelIndex,
-        history: "History",
+        history: History,
         fields: frozenset[str],
     ) -> None:
         self.before, self.command, self.after = before, command, after
         self.model, self.history, self.fields = model, history, fields
+        self.next_history = history  # until the monitors have seen this step
+        self.restarted, self.cancelled = Restart in history.accepted, Cancel in history.accepted
         self.accepted = after.rejected is None
         self.incidents_before = {each.id: each for each in before.incidents}
         self.incidents_after = {each.id: each for each in after.incidents}
@@ -42,10 +41,6 @@ class Transition:
         self.work = next((w for w in before.work if w.id == work), None) if work else None
         self.incident = self.incidents_before.get(getattr(command, "incident", ""))
         self.stale_work: str | None = None if self.work else work
-
-    @cached_property
-    def next_history(self) -> "History":
-        return self.history.after(self)
 
     # Incidents
 
@@ -62,7 +57,7 @@ class Transition:
     def acted_on(self) -> IncidentView | None:
         """The waiting incident that an operator's act names, in an active instance."""
         incident = self.incident
-        if incident is None or incident.node not in self.model.nodes or self.history.cancelled:
+        if incident is None or incident.node not in self.model.nodes or self.cancelled:
             return None
         return incident if self.waits(incident) and self.before.status == "active" else None
 
@@ -94,9 +89,8 @@ class Transition:
             return False
         if incident.id in self.history.hurried:  # RETRY-4 rules on the retry that was scheduled.
             return True
-        if incident.state != "retry_scheduled":
-            return False
-        return incident.retry_at is None or incident.retry_at <= self.after.now + TOLERANCE
+        due = incident.retry_at is None or incident.retry_at <= self.after.now + TOLERANCE
+        return due and incident.state == "retry_scheduled"
 
     # Work
 
@@ -110,16 +104,10 @@ class Transition:
     @cached_property
     def failed_task(self) -> Task | None:
         """That task, if it failed where nothing could catch it or retry it within this step."""
-        if (
-            self.task is None
-            or self.task.mode == "user"
-            or self.model.retries_at_once(self.task.id)
-        ):
+        task = self.task if isinstance(self.command, Fail | Throw) else None
+        if task is None or task.mode == "user" or self.model.retries_at_once(task.id):
             return None
-        if isinstance(self.command, Throw):
-            return None if self.model.catchers(self.task.id, self.command.code) else self.task
-        fails = isinstance(self.command, Fail) and not self.model.catchers(self.task.id)
-        return self.task if fails else None
+        return None if self.model.catchers(task.id, getattr(self.command, "code", None)) else task
 
     @cached_property
     def retried_task(self) -> Task | None:
@@ -145,9 +133,7 @@ class Transition:
 
     @cached_property
     def new_work(self) -> list[WorkView]:
-        earlier = {
-            each.id for each in self.before.work if each is not self.work or not self.accepted
-        }
+        earlier = {w.id for w in self.before.work if w is not self.work or not self.accepted}
         return [each for each in self.after.work if each.id not in earlier]
 
     @cached_property
@@ -171,7 +157,7 @@ class Transition:
 
     def keeps_its_scope(self, node: str) -> bool:
         """Whether it is certain that no scope around this node has been cancelled."""
-        if self.after.status != "active" or self.next_history.cancelled:
+        if self.after.status != "active" or Cancel in self.next_history.accepted:
             return False
         return not self.model.scope_may_be_cancelled(node)
 

@@ -7,22 +7,11 @@ from typing import NamedTuple, Self
 from attrs import evolve
 
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.lockstep import freedoms
+from unstuck.invariants.lockstep import freedoms, rows
 from unstuck.invariants.lockstep.blame import clause_for
 from unstuck.invariants.lockstep.known import KnownDifferences
 from unstuck.invariants.lockstep.reference_step import ReferenceStep
-from unstuck.invariants.lockstep.rows import (
-    ALWAYS_SHOWN,
-    CONTROL,
-    DATA,
-    INCIDENTS,
-    WORK,
-    Difference,
-    Ids,
-    differences,
-    row_of,
-    rows_of,
-)
+from unstuck.invariants.lockstep.rows import CONTROL, Difference, Ids
 from unstuck.invariants.lockstep.rulings import RULINGS, Ruling
 from unstuck.invariants.predicates import Violation
 from unstuck.invariants.transition import Transition
@@ -35,7 +24,6 @@ AGREES = "agrees_with_the_reference"
 # Twins that nothing shown tells apart multiply the states that the reference may be in.
 MAX_CANDIDATES = 24
 _NO_SUCH_ID = "no-such-id"
-_NOTHING = Observation(None, 0, "active", (), ())
 
 
 class Candidate(NamedTuple):
@@ -59,9 +47,8 @@ class LockStep:
         self._begin()
 
     def _begin(self) -> None:
-        self._fields = ALWAYS_SHOWN | (self._declared - self._known.fields)
-        self._ids = Ids()
-        self._ids.shows_retrying = "RETRY-7" not in self._known.rulings
+        self._fields = rows.ALWAYS_SHOWN | (self._declared - self._known.fields)
+        self._ids = Ids(shows_retrying="RETRY-7" not in self._known.rulings)
         self._is_open = False  # whether a freedom lets the engine be in another state
         self._excused_by: str | None = None  # the last ruling in doubt that reaches this far
 
@@ -83,11 +70,11 @@ class LockStep:
         twin._candidates = [c._replace(reference=c.reference.fork()) for c in self._candidates]
         return twin
 
-    def compare(self, step: Transition, named: list[Violation]) -> list[Violation]:
-        """The differences in this step, but for those that an invariant has `named` already."""
+    def compare(self, step: Transition, named: set[str | None]) -> list[Violation]:
+        """The differences in this step, but for the fields that an invariant has `named`."""
         if isinstance(step.command, Start) and step.accepted and self._runs_the_model:
             self._begin()
-            self._candidates = [Candidate(self._reference.fork(), _NOTHING, self._ids)]
+            self._candidates = [Candidate(self._reference.fork(), step.before, self._ids)]
         self.was_binding = False
         moves = list(self._translations(step.command, step.before))
         if not 0 < len(moves) <= MAX_CANDIDATES:
@@ -98,20 +85,15 @@ class LockStep:
         self.was_binding = not (self._is_open or self._excused_by)
 
         self._ids = self._ids.next_step(_still_out(step.before, step.command, step.after))
-        seen = rows_of(step.after, self._ids, self._fields)
         found = [
-            list(differences(rows_of(each.seen, each.ids, self._fields), seen, self._fields))
+            list(rows.differences((each.seen, each.ids), (step.after, self._ids), self._fields))
             for each, _ in played
         ]
-        best = min(range(len(found)), key=lambda at: _distance(found[at]))
-        self._candidates = [
-            each
-            for (each, _), differing in zip(played, found, strict=True)
-            if _distance(differing) == _distance(found[best])
-        ]
-        if not found[best]:
-            return []
-        return self._report(played[best][1], self._go_on_despite(found[best]), touched, named)
+        distances = [(sum(d.field in CONTROL for d in each), len(each)) for each in found]
+        best = distances.index(least := min(distances))
+        self._candidates = [played[at][0] for at, far in enumerate(distances) if far == least]
+        differing = self._go_on_despite(found[best])
+        return [] if self._is_open else self._blame(played[best][1], differing, touched, named)
 
     def avoids(self, command: Command, last: Transition) -> bool:
         rulings = [each for each in self._in_doubt() if not each.fields]
@@ -130,15 +112,14 @@ class LockStep:
         if target is None:
             yield from ((each, command) for each in self._candidates)
             return
-        table, name = WORK if target == "work" else INCIDENTS, getattr(command, target)
+        table, name = rows.WORK if target == "work" else rows.INCIDENTS, getattr(command, target)
         view = next((each for each in table.views(shown) if each.id == name), None)
-        row = view and self._candidates and row_of(table, view, self._ids, self._fields)
         for each in self._candidates:
-            twins = (
-                twin.id
-                for twin in table.views(each.seen)
-                if twin.node == view.node and row_of(table, twin, each.ids, self._fields) == row
-            ) if view else [_NO_SUCH_ID]  # fmt: skip
+            twins = [_NO_SUCH_ID]  # What is over or unknown is so to the reference too.
+            if view:
+                row = table.row(view, self._ids, self._fields)
+                alike = (it for it in table.views(each.seen) if it.node == view.node)
+                twins = [it.id for it in alike if table.row(it, each.ids, self._fields) == row]
             yield from ((each, evolve(command, **{target: id})) for id in twins)  # type: ignore[arg-type]
 
     def _play(
@@ -147,9 +128,6 @@ class LockStep:
         reference = candidate.reference if in_place else candidate.reference.fork()
         before, after = candidate.seen, reference.send(command)
         ids = candidate.ids.next_step(_still_out(before, command, after))
-        if after.matches and "incident.closed" not in self._declared:
-            unclosed = {each.id for each in after.unclosed_incidents}
-            after.matches = tuple(each for each in after.matches if each in unclosed)
         played = ReferenceStep(before, command, after, reference.trace, step.model)
         return Candidate(reference, after, ids), played
 
@@ -170,39 +148,32 @@ class LockStep:
     def _go_on_despite(self, found: list[Difference]) -> list[Difference]:
         """Mask the fields that only show the state. If the state differs, stop there."""
         fields = [each.field for each in found]
-        self._fields -= set(fields) - {*CONTROL, "matches"}
-        for field in (*CONTROL[1:], *DATA):
+        if masked := set(fields) - {*CONTROL, "matches"}:
+            self._fields -= masked
+        for field in (*CONTROL[1:], *rows.DATA):
             if field in fields:
                 self._candidates = []
                 return [found[fields.index("rejected" if "rejected" in fields else field)]]
         return found
 
-    def _report(
+    def _blame(
         self,
         step: ReferenceStep,
         found: list[Difference],
         touched: list[Ruling],
-        named: list[Violation],
+        named: set[str | None],
     ) -> list[Violation]:
-        if self._is_open:
-            return []
-        explained = {each.field for each in named}
-        if not explained.isdisjoint(CONTROL):
-            explained.update(CONTROL)
+        explained = named if named.isdisjoint(CONTROL) else named.union(CONTROL)
         violations = []
-        for each in found:
-            if each.field not in explained:
-                reaching = (ruling.clause for ruling in touched if each.field in ruling.fields)
-                clause = next(reaching, self._excused_by) or clause_for(step, each)
-                violations.append(_violation(clause, each))
+        for each in (each for each in found if each.field not in explained):
+            reaching = (ruling.clause for ruling in touched if each.field in ruling.fields)
+            clause = next(reaching, self._excused_by) or clause_for(step, each)
+            where = " at " + ", ".join(f'"{n}"' for n in sorted(each.nodes)) if each.nodes else ""
+            message = f"the field {each.field} is not what the reference engine shows{where}"
+            violations.append(
+                Violation(AGREES, clause, message, each.expected, each.seen, each.field)
+            )
         return violations
-
-
-def _violation(clause: str, difference: Difference) -> Violation:
-    field, expected, seen, nodes = difference
-    where = " at " + ", ".join(f'"{node}"' for node in sorted(nodes)) if nodes else ""
-    message = f"the field {field} is not what the reference engine shows{where}"
-    return Violation(AGREES, clause, message, expected, seen, field)
 
 
 def _still_out(before: Observation, command: Command, after: Observation) -> list[str]:
@@ -210,7 +181,3 @@ def _still_out(before: Observation, command: Command, after: Observation) -> lis
         return []
     answered = getattr(command, "work", None) if after.rejected is None else None
     return [each.id for each in before.work if each.id != answered]
-
-
-def _distance(found: list[Difference]) -> tuple[int, int]:
-    return sum(each.field in CONTROL for each in found), len(found)

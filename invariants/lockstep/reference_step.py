@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from types import UnionType
 
 from unstuck.invariants.adapter import TakenEdge
-from unstuck.invariants.model_index import ModelIndex
+from unstuck.invariants.model_index import ModelIndex, parts_of
 from unstuck.models import elements as bpmn
 from unstuck.models.commands import Command
 from unstuck.models.observation import IncidentView, Observation, WorkView
@@ -13,13 +13,6 @@ from unstuck.spec import EXECUTION, TRACK
 from unstuck.spec.lifecycle import BEGIN, Lifecycle
 
 _ROOT = bpmn.Node("")
-
-
-class Failed(NamedTuple):
-    """An execution that failed, at top level or in a child, and the phase that it was in."""
-
-    node: bpmn.Node
-    phase: str
 
 
 class ReferenceStep:
@@ -37,7 +30,7 @@ class ReferenceStep:
         self.trace, self.model = trace, model
         self.refused = after.rejected is not None
 
-    def node(self, at: TakenEdge | WorkView) -> bpmn.Node:
+    def node(self, at: TakenEdge) -> bpmn.Node:
         is_top = at.process == self.model.top.id
         process = self.model.top if is_top else self.model.processes[at.process]
         return process.by_id.get(at.node, _ROOT)
@@ -64,7 +57,8 @@ class ReferenceStep:
         return self.took(TRACK, "halt")
 
     @cached_property
-    def failed(self) -> list[Failed]:
+    def failed(self) -> list[tuple[bpmn.Node, str]]:
+        """Each node that failed, at top level or in a child, and the phase that it was in."""
         phases, failed = {}, []
         for each in self.trace:
             if each.edge.lifecycle == EXECUTION.name:
@@ -74,8 +68,20 @@ class ReferenceStep:
                 is_own = getattr(node, "loop", None) and each.ordinal is None
                 phase = "iterating" if is_own else phases.get(each.execution, "executing")
                 if not is_a(node, bpmn.Error) or node.inputs or node.outputs:  # not an error end
-                    failed.append(Failed(node, phase))
+                    failed.append((node, phase))
         return failed
+
+    def failed_while(self, phase: str) -> list[bpmn.Node]:
+        return [node for node, when in self.failed if when == phase]
+
+    def sends(self, kind: type) -> bool:
+        return isinstance(self.command, kind) and not self.refused
+
+    @property
+    def receivers(self) -> int:
+        """How many subscriptions had the name of the command's message or signal."""
+        name = getattr(self.command, "name", None)
+        return sum(each.name == name for each in self.before.subscriptions or ())
 
     @cached_property
     def work(self) -> WorkView | None:
@@ -93,6 +99,5 @@ class ReferenceStep:
         return [each for each in self.before.incidents if each.state in states]
 
 
-def is_a(node: bpmn.Node, kind: type) -> bool:
-    parts = node, getattr(node, "trigger", None), getattr(node, "result", None)
-    return any(isinstance(part, kind) for part in parts)
+def is_a(node: bpmn.Node, kind: type | UnionType) -> bool:
+    return any(isinstance(part, kind) for part in parts_of(node))

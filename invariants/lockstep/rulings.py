@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from unstuck.invariants.lockstep.reference_step import ReferenceStep, is_a
 from unstuck.invariants.lockstep.rows import CONTROL, DATA, INCIDENTS
-from unstuck.models import commands
+from unstuck.models import commands as ops
 from unstuck.models import elements as bpmn
 from unstuck.models.scenario.selectors import ordinal_of
 from unstuck.spec import EXECUTION, INCIDENT, INSTANCE, ITERATION, JOB
@@ -23,197 +23,83 @@ class Ruling(NamedTuple):
     fields: tuple[str, ...] = ()
 
 
-_RECORD = (*list(INCIDENTS.columns)[1:], "incident.closed_by", "incident.reason")
-_STATES = ("incidents", "incident.closed", "incident.closed_by", "incident.reason")
-_SHOWN_STATES = (*_STATES, "has_incidents", "tokens", "token.live", "facts.all", "matches")
-_SEEN_DATA = (*DATA, "incident.snapshot")
-_TOKEN_FLOW = (*CONTROL, *_SHOWN_STATES, "token.iteration", "subscriptions", "logs", *_SEEN_DATA)
+_CLOSED = ("incident.closed", "incident.closed_by", "incident.reason")
+_STATES = ("incidents", *_CLOSED, "has_incidents", "tokens", "token.live", "facts.all", "matches")
+_DATA = (*DATA, "incident.snapshot")
+_FLOW = (*CONTROL, *_STATES, *_DATA, "token.iteration", "subscriptions", "logs")
 
 
-def always(step: ReferenceStep) -> bool:
-    return True
-
-
-def sends(*kinds: type) -> Callable[[ReferenceStep], bool]:
-    return lambda step: isinstance(step.command, kinds) and not step.refused
-
-
-def enters(kind: type) -> Callable[[ReferenceStep], bool]:
-    return lambda step: step.enters(kind)
-
-
-def fails_while(phase: str) -> Callable[[ReferenceStep], bool]:
-    return lambda step: any(
-        each.phase == phase and not isinstance(each.node, bpmn.ExclusiveGateway)
-        for each in step.failed
-    )
-
-
-def _fails_at_a_gateway(step: ReferenceStep) -> bool:
-    return any(isinstance(each.node, bpmn.Gateway) for each in step.failed)
-
-
-def _picks_among_error_boundaries(step: ReferenceStep) -> bool:
+def _picks_an_error_boundary(step: ReferenceStep) -> bool:
     hosts = [n.attached_to for n in step.entered if isinstance(n, bpmn.BoundaryEvent)]
     catchers = [n for n in step.model.all_nodes if getattr(n, "attached_to", None) in hosts]
     return sum(is_a(node, bpmn.Error) for node in catchers) > 1
 
 
-def _rules_on_a_child(step: ReferenceStep) -> bool:
-    ends = step.edges(INSTANCE, "terminate")
-    return (
-        any(each.process != step.model.top.id for each in ends)
-        or any(f.phase == "entering" and is_a(f.node, bpmn.CallActivity) for f in step.failed)
-        or (isinstance(step.command, commands.Corrupt) and step.work is not None)
-        or step.model.has_several_versions
-    )
-
-
-def _returns_with_an_error(step: ReferenceStep) -> bool:
-    calls = (getattr(node, "returns_on_error", False) for node in step.model.all_nodes)
-    return bool(step.took(INSTANCE, "fail")) and any(calls)
+def _starts_or_ends_a_child_oddly(step: ReferenceStep) -> bool:
+    ended = any(each.process != step.model.top.id for each in step.edges(INSTANCE, "terminate"))
+    unknown = any(is_a(node, bpmn.CallActivity) for node in step.failed_while("entering"))
+    return ended or unknown or step.sends(ops.Corrupt) or step.model.has_several_versions
 
 
 def _cancels_from_outside(step: ReferenceStep) -> bool:
     ends = step.edges(INSTANCE, "terminate", "fail", "compensate")
-    if any(each.process == step.model.top.id for each in ends):
-        return True
-    return any(
-        node.scope or step.enters(bpmn.SubProcess) for node in step.took(INCIDENT, "overtake")
-    )
+    inner = [n for n in step.took(INCIDENT, "overtake") if n.scope or step.enters(bpmn.SubProcess)]
+    return bool(inner) or any(each.process == step.model.top.id for each in ends)
 
 
-def _maps_data(step: ReferenceStep) -> bool:
-    return any(node.inputs or node.outputs for node in step.entered)
+def _reaches_an_inclusive_join(step: ReferenceStep) -> bool:
+    return any(is_a(node, bpmn.InclusiveGateway) for node in step.took(EXECUTION, "wait"))
 
 
-def _enters_an_inclusive_join(step: ReferenceStep) -> bool:
-    joins = (p.inclusive_joins.values() for p in step.model.processes.values())
-    names = {name for scopes in joins for scope in scopes for name in scope}
-    return any(node.id in names for node in step.entered)
+def _failed_jobs(step: ReferenceStep) -> list[bpmn.Task]:
+    tasks = step.took(JOB, "back_off", "exhaust")
+    return [task for task in tasks if isinstance(task, bpmn.Task) and task.mode == "job"]
 
 
-def _is_stale(step: ReferenceStep) -> bool:
-    return isinstance(step.command, commands.WorkOutcome) and step.work is None
-
-
-def _spends_a_default_budget(step: ReferenceStep) -> bool:
-    jobs = step.took(JOB, "back_off", "exhaust")
-    return any(isinstance(n, bpmn.Task) and n.mode == "job" and not n.job_policy for n in jobs)
-
-
-def _spends_a_retried_jobs_budget(step: ReferenceStep) -> bool:
-    retried = {each.node for each in step.had("retrying")}
-    jobs = step.took(JOB, "back_off", "exhaust")
-    return any(getattr(node, "mode", "") == "job" and node.id in retried for node in jobs)
-
-
-def _fails_within_reach_of_a_catcher(step: ReferenceStep) -> bool:
-    catchers = (step.model.catchers(node.id) for node in step.halted)
-    return bool(step.halted) and (any(catchers) or step.model.may_intercept_a_childs_error)
+def _fails_near_a_catcher(step: ReferenceStep) -> bool:
+    in_a_child = step.model.may_intercept_a_childs_error
+    return any(in_a_child or step.model.catchers(node.id) for node in step.halted)
 
 
 def _counts_attempts(step: ReferenceStep) -> bool:
-    """A policy's first retry of an in-process task is required, and all else is counted."""
-    if step.incident and step.incident.state == "retry_scheduled":
-        return True
-    again = step.took(INCIDENT, "fail")
-    return any(
-        step.model.incident_policy(node.id).retries
-        for node in step.halted
-        if node in again
-        or not isinstance(node, bpmn.Activity)
-        or getattr(node, "mode", "") == "job"
-    )
+    """An activity's first retry by its policy is required. The rest rests on how raises count."""
+    counted = step.took(INCIDENT, "fail") + step.took(JOB, "exhaust")
+    nodes = (n for n in step.halted if n in counted or not isinstance(n, bpmn.Activity))
+    hurried = step.incident is not None and step.incident.state == "retry_scheduled"
+    return hurried or any(step.model.incident_policy(node.id).retries for node in nodes)
 
 
 def _is_hopeless(step: ReferenceStep) -> bool:
-    if isinstance(step.command, commands.Fail) and not step.command.retryable:
-        return not step.refused
-    thrown = isinstance(step.command, commands.Throw) or step.enters(bpmn.Error)
-    return thrown and bool(step.halted)
-
-
-def _shows_a_retry(step: ReferenceStep) -> bool:
-    return bool(step.had("retrying") or step.took(INCIDENT, "retry"))
-
-
-def _overtakes_a_retry(step: ReferenceStep) -> bool:
-    overtaken = step.edges(INCIDENT, "overtake")
-    return step.enters(bpmn.Error) and any(each.edge.source == "retrying" for each in overtaken)
-
-
-def _has(kind: type) -> Callable[[ReferenceStep], bool]:
-    return lambda step: any(is_a(node, kind) for node in step.model.all_nodes)
-
-
-def _watches_variables(step: ReferenceStep) -> bool:
-    triggers = (getattr(node, "trigger", None) for node in step.model.all_nodes)
-    return any(getattr(trigger, "watches", None) for trigger in triggers)
-
-
-def _has_event_sub_processes(step: ReferenceStep) -> bool:
-    return any(getattr(node, "triggered_by_event", False) for node in step.model.all_nodes)
-
-
-def _starts_an_event_sub_process(step: ReferenceStep) -> bool:
-    return any(getattr(node, "triggered_by_event", False) for node in step.entered)
-
-
-def _chooses_a_way_in(step: ReferenceStep) -> bool:
-    several = len(step.model.top.start_events[None]) != 1
-    return step.enters(bpmn.Link) or (several and isinstance(step.command, commands.Start))
+    thrown = step.halted and (step.sends(ops.Throw) or step.enters(bpmn.Error))
+    return bool(thrown) or (step.sends(ops.Fail) and not getattr(step.command, "retryable", True))
 
 
 def _routes_an_event(step: ReferenceStep) -> bool:
-    command = step.command
-    if not isinstance(command, commands.SendMessage | commands.SendSignal):
-        return any(isinstance(getattr(n, "result", None), bpmn.Signal) for n in step.entered)
-    receivers = sum(each.name == command.name for each in step.before.subscriptions or ())
-    return receivers != 1 or step.refused
+    if isinstance(step.command, ops.SendMessage | ops.SendSignal):
+        return step.receivers != 1 or step.refused
+    return any(isinstance(getattr(node, "result", None), bpmn.Signal) for node in step.entered)
 
 
 def _compensates(step: ReferenceStep) -> bool:
     return step.enters(bpmn.Compensate) or bool(step.took(INSTANCE, "compensate"))
 
 
-def _fails_in_a_handler(step: ReferenceStep) -> bool:
-    failed = (each.node for each in step.failed)
-    return any(
-        step.model.undoes(n.id) if n.id in step.model.nodes else getattr(n, "for_compensation", 0)
-        for n in failed
-    )
-
-
 def _sizes_a_set(step: ReferenceStep) -> bool:
     """A set that is empty or a loop, or whose collection or count is changed while it runs."""
     begun, ended = step.took(EXECUTION, "iterate"), step.took(EXECUTION, "finish")
-    if any(isinstance(node.loop, bpmn.StandardLoop) or node in ended for node in begun):  # type: ignore[attr-defined]
-        return True
-    loops = (getattr(node, "loop", None) for node in step.model.all_nodes)
-    sizes = [str(e.collection or e.count) for e in loops if isinstance(e, bpmn.MultiInstance)]
+    loops = [getattr(node, "loop", None) for node in step.model.all_nodes]
+    sizes = [str(it.collection or it.count) for it in loops if isinstance(it, bpmn.MultiInstance)]
     written = getattr(step.command, "variables", {}) if step.before.tokens else {}
-    return any(name in size for name in written for size in sizes)
+    rewritten = any(name in size for name in written for size in sizes)
+    return rewritten or any(is_a(node, bpmn.StandardLoop) or node in ended for node in begun)
 
 
-def _acts_on_an_ordinal(step: ReferenceStep) -> bool:
-    incident = step.incident
-    return bool(incident and incident.node in step.model.loops and ordinal_of(incident) is not None)
-
-
-def _resolves_an_ordinal(step: ReferenceStep) -> bool:
-    return isinstance(step.command, commands.Resolve) and _acts_on_an_ordinal(step)
-
-
-def _closes_an_activitys_own(step: ReferenceStep) -> bool:
-    if not (step.incident and isinstance(step.command, commands.Resolve | commands.GiveUp)):
+def _closes(step: ReferenceStep, *, an_ordinal: bool) -> bool:
+    """Whether an operator closes an iterated activity's incident: an ordinal's, or its own."""
+    incident = step.incident if isinstance(step.command, ops.Resolve | ops.GiveUp) else None
+    if incident is None or incident.node not in step.model.loops:
         return False
-    return step.incident.node in step.model.loops and not _acts_on_an_ordinal(step)
-
-
-def _fails_in_an_iterated_scope(step: ReferenceStep) -> bool:
-    scopes = (scope for node in step.halted for scope in step.model.scopes[node.id])
-    return any(scope in step.model.loops for scope in scopes)
+    return an_ordinal == (ordinal_of(incident) is not None)
 
 
 def _tests_a_completion_condition(step: ReferenceStep) -> bool:
@@ -222,91 +108,84 @@ def _tests_a_completion_condition(step: ReferenceStep) -> bool:
 
 
 def _resolves_with_a_way_out(step: ReferenceStep) -> bool:
-    if not (step.incident and isinstance(step.command, commands.Resolve)):
-        return False
-    node = step.incident.node
-    return bool(step.model.nodes[node].outputs) or step.model.chooses_a_flow(node)
-
-
-def _asks(part: str) -> Callable[[ReferenceStep], bool]:
-    return lambda step: (
-        isinstance(q := step.command, commands.Query) and getattr(q, part) is not None
-    )
+    node = step.incident.node if step.incident and isinstance(step.command, ops.Resolve) else None
+    return bool(node and (step.model.nodes[node].outputs or step.model.chooses_a_flow(node)))
 
 
 # fmt: off
 RULINGS = (
-    Ruling("RAISE-12", _fails_at_a_gateway),
-    Ruling("RAISE-14", fails_while("entering")),
-    Ruling("RAISE-15", _picks_among_error_boundaries),
-    Ruling("RAISE-16", lambda step: len(step.trace) > 10_000),
-    Ruling("RAISE-17", always, ("incident.cause_class",)),
-    Ruling("RAISE-17", _asks("cause_class"), ("matches",)),
-    Ruling("RAISE-18", lambda step: step.halted, ("incident.snapshot",)),
-    Ruling("RAISE-19", fails_while("leaving")),
-    Ruling("CALL-4", _rules_on_a_child),
-    Ruling("CALL-5", _returns_with_an_error),
-    Ruling("TOKEN-8", _cancels_from_outside, (*_SHOWN_STATES, "work", "subscriptions")),
-    Ruling("TOKEN-10", enters(bpmn.Terminate)),
-    Ruling("TOKEN-11", always, _SEEN_DATA),
-    Ruling("TOKEN-11", _maps_data),
-    Ruling("TOKEN-12", _enters_an_inclusive_join),
-    Ruling("JOB-3", _is_stale),
-    Ruling("JOB-4", sends(commands.Expire)),
-    Ruling("JOB-5", _spends_a_default_budget),
-    Ruling("JOB-6", _spends_a_retried_jobs_budget),
-    Ruling("JOB-7", _fails_within_reach_of_a_catcher),
-    Ruling("RETRY-4", always, ("incident.attempts", "incident.history")),
+    Ruling("RAISE-12", lambda s: any(is_a(n, bpmn.Gateway) for n, _ in s.failed)),
+    Ruling("RAISE-12", lambda s: s.incident and is_a(s.model.nodes[s.incident.node], bpmn.Gateway)),
+    Ruling("RAISE-14", lambda s: s.failed_while("entering")),
+    Ruling("RAISE-15", _picks_an_error_boundary),
+    Ruling("RAISE-16", lambda s: len(s.trace) > 10_000),
+    Ruling("RAISE-17", lambda s: s.after.incidents, ("incident.cause_class",)),
+    Ruling("RAISE-17", lambda s: getattr(s.command, "cause_class", None), ("matches",)),
+    Ruling("RAISE-18", lambda s: s.halted, ("incident.snapshot",)),
+    Ruling("RAISE-19", lambda s: s.failed_while("leaving")),
+    Ruling("CALL-4", _starts_or_ends_a_child_oddly),
+    Ruling("CALL-5", lambda s: s.took(INSTANCE, "fail") and s.model.has("returns_on_error")),
+    Ruling("TOKEN-8", _cancels_from_outside, (*_STATES, "work", "subscriptions")),
+    Ruling("TOKEN-10", lambda s: s.enters(bpmn.Terminate)),
+    Ruling("TOKEN-11", lambda s: s.trace, _DATA),
+    Ruling("TOKEN-11", lambda s: any(n.inputs or n.outputs for n in s.entered)),
+    Ruling("TOKEN-12", _reaches_an_inclusive_join),
+    Ruling("JOB-3", lambda s: isinstance(s.command, ops.WorkOutcome) and not s.work),
+    Ruling("JOB-4", lambda s: s.sends(ops.Expire)),
+    Ruling("JOB-5", lambda s: any(not task.job_policy for task in _failed_jobs(s))),
+    Ruling("JOB-6", lambda s: _failed_jobs(s) and s.had("retrying")),
+    Ruling("JOB-7", _fails_near_a_catcher),
+    Ruling("RETRY-4", lambda s: s.after.incidents, ("incident.attempts", "incident.history")),
     Ruling("RETRY-4", _counts_attempts),
     Ruling("RETRY-5", _is_hopeless),
-    Ruling("RETRY-7", _shows_a_retry, _SHOWN_STATES),
-    Ruling("RETRY-7", lambda step: step.incident and step.incident.state == "retrying"),
-    Ruling("RETRY-8", lambda step: step.took(INCIDENT, "succeed"), _SHOWN_STATES),
-    Ruling("RETRY-9", _overtakes_a_retry, _SHOWN_STATES),
-    Ruling("RETRY-10", lambda step: step.model.has_several_versions),
-    Ruling("BOUNDARY-4", lambda step: step.enters(bpmn.Timer) and step.trace[-1].concurrent),
-    Ruling("EVENT-2", _has_event_sub_processes, ("subscriptions",)),
-    Ruling("EVENT-2", _starts_an_event_sub_process),
-    Ruling("EVENT-3", fails_while("entering")),
-    Ruling("EVENT-5", enters(bpmn.EventGateway)),
-    Ruling("EVENT-6", enters(bpmn.Escalation)),
-    Ruling("EVENT-7", _chooses_a_way_in),
-    Ruling("EVENT-8", _has(bpmn.Condition)),
-    Ruling("EVENT-9", _watches_variables),
+    Ruling("RETRY-7", lambda s: s.had("retrying") or s.took(INCIDENT, "retry"), _STATES),
+    Ruling("RETRY-7", lambda s: s.incident and s.incident.state == "retrying"),
+    Ruling("RETRY-8", lambda s: s.took(INCIDENT, "succeed"), _STATES),
+    Ruling("RETRY-9", lambda s: s.had("retrying") and s.enters(bpmn.Error), _STATES),
+    Ruling("RETRY-10", lambda s: s.model.has_several_versions),
+    Ruling("BOUNDARY-4", lambda s: s.enters(bpmn.Timer) and s.trace[-1].concurrent),
+    Ruling("EVENT-2", lambda s: s.model.has("triggered_by_event"), ("subscriptions",)),
+    Ruling("EVENT-2", lambda s: any(getattr(n, "triggered_by_event", False) for n in s.entered)),
+    Ruling("EVENT-3", lambda s: s.failed_while("entering")),
+    Ruling("EVENT-5", lambda s: s.enters(bpmn.EventGateway)),
+    Ruling("EVENT-6", lambda s: s.enters(bpmn.Escalation)),
+    Ruling("EVENT-7", lambda s: s.enters(bpmn.Link) or len(s.model.top.start_events[None]) != 1),
+    Ruling("EVENT-8", lambda s: any(is_a(n, bpmn.Condition) for n in s.model.all_nodes)),
+    Ruling("EVENT-9", lambda s: s.model.has("watches")),
     Ruling("EVENT-10", _routes_an_event),
     Ruling("LEDGER-2", _compensates),
-    Ruling("LEDGER-3", lambda step: _compensates(step) and (step.had("resolved") or step.incident)),
-    Ruling("LEDGER-4", _fails_in_a_handler),
-    Ruling("LEDGER-5", lambda step: _compensates(step) and step.before.incidents),
-    Ruling("ITER-5", lambda step: step.model.loops, _SEEN_DATA),
+    Ruling("LEDGER-3", lambda s: _compensates(s) and (s.had("resolved") or s.incident)),
+    Ruling("LEDGER-4", lambda s: any(s.model.undoes(n.id) for n in s.halted)),
+    Ruling("LEDGER-5", lambda s: _compensates(s) and s.before.incidents),
+    Ruling("ITER-5", lambda s: s.model.has("loop"), _DATA),
     Ruling("ITER-5", _sizes_a_set),
-    Ruling("ITER-6", _resolves_an_ordinal),
-    Ruling("ITER-7", lambda step: step.took(ITERATION, "give_up")),
-    Ruling("ITER-9", _fails_in_an_iterated_scope),
-    Ruling("ITER-12", lambda step: _tests_a_completion_condition(step) and step.after.incidents),
-    Ruling("ITER-12", lambda step: step.model.loops, DATA),
-    Ruling("SECTION-4", fails_while("iterating")),
-    Ruling("SECTION-5", _closes_an_activitys_own),
-    Ruling("SECTION-6", always, ("incident.iteration",)),
-    Ruling("STORE-4", sends(commands.Restart)),
-    Ruling("STORE-6", lambda step: step.had(*INCIDENT.final), (*_STATES[1:], *_RECORD)),
-    Ruling("ACT-6", lambda step: step.refused, ("rejected",)),
-    Ruling("ACT-6", lambda step: step.refused and step.work),
-    Ruling("ACT-5", lambda step: step.refused and not _is_stale(step)),
-    Ruling("ACT-7", always, ("incident.acts",)),
-    Ruling("ACT-7", lambda step: step.incident and getattr(step.command, "variables", None)),
+    Ruling("ITER-6", lambda s: isinstance(s.command, ops.Resolve) and _closes(s, an_ordinal=True)),
+    Ruling("ITER-7", lambda s: s.took(ITERATION, "give_up")),
+    Ruling("ITER-9", lambda s: any(s.model.loops.keys() & s.model.scopes[n.id] for n in s.halted)),
+    Ruling("ITER-12", lambda s: _tests_a_completion_condition(s) and s.after.incidents),
+    Ruling("ITER-12", lambda s: s.model.has("completion_condition"), DATA),
+    Ruling("SECTION-4", lambda s: s.failed_while("iterating")),
+    Ruling("SECTION-5", lambda s: _closes(s, an_ordinal=False)),
+    Ruling("SECTION-6", lambda s: s.after.incidents, ("incident.iteration",)),
+    Ruling("STORE-4", lambda s: s.sends(ops.Restart)),
+    Ruling("STORE-6", lambda s: s.had(*INCIDENT.final), (*_CLOSED, *list(INCIDENTS.columns)[1:])),
+    Ruling("ACT-6", lambda s: s.refused, ("rejected",)),
+    Ruling("ACT-6", lambda s: s.refused and s.work),
+    Ruling("ACT-5", lambda s: s.refused and not isinstance(s.command, ops.WorkOutcome)),
+    Ruling("ACT-7", lambda s: s.incident, ("incident.acts",)),
+    Ruling("ACT-7", lambda s: s.incident and getattr(s.command, "variables", None)),
     Ruling("ACT-8", _resolves_with_a_way_out),
-    Ruling("ACT-9", sends(commands.GiveUp)),
-    Ruling("ACT-10", lambda step: step.had("dead_lettered") and step.took(EXECUTION, "cancel")),
-    Ruling("ACT-12", lambda step: getattr(step.command, "compensate", False)),
-    Ruling("ACT-13", _asks("older_than"), ("matches",)),
-    Ruling("ACT-15", lambda step: _asks("state")(step) or step.had(*INCIDENT.final), ("matches",)),
-    Ruling("FACT-2", always, ("facts.all",)),
-    Ruling("FACT-3", always, ("facts.all",)),
+    Ruling("ACT-9", lambda s: s.sends(ops.GiveUp)),
+    Ruling("ACT-10", lambda s: s.had("dead_lettered") and s.took(EXECUTION, "cancel")),
+    Ruling("ACT-12", lambda s: getattr(s.command, "compensate", False)),
+    Ruling("ACT-13", lambda s: getattr(s.command, "older_than", None) is not None, ("matches",)),
+    Ruling("ACT-15", lambda s: getattr(s.command, "state", None), ("matches",)),
+    Ruling("FACT-2", lambda s: s.after.incidents, ("facts.all",)),
+    Ruling("FACT-3", lambda s: s.after.incidents, ("facts.all",)),
     # Plain BPMN. A gap in it is never blamed on an incident clause.
-    Ruling("ITER-10", lambda step: step.enters(bpmn.Error) and step.took(ITERATION, "cancel")),
+    Ruling("ITER-10", lambda s: s.enters(bpmn.Error) and s.took(ITERATION, "cancel")),
     Ruling("ITER-11", _tests_a_completion_condition),
-    Ruling("BOUNDARY-5", enters(bpmn.BoundaryEvent), _TOKEN_FLOW),
-    Ruling("TOKEN-9", lambda step: step.entered, _TOKEN_FLOW),
+    Ruling("BOUNDARY-5", lambda s: s.enters(bpmn.BoundaryEvent), _FLOW),
+    Ruling("TOKEN-9", lambda s: s.entered, _FLOW),
 )
 # fmt: on

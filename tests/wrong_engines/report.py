@@ -1,58 +1,117 @@
-"""Print the figures of docs/evidence.md: `PYTHONPATH=tests python -m wrong_engines.report`."""
+"""Print the figures of docs/evidence.md: `PYTHONPATH=tests python -m wrong_engines.report`.
 
+Name parts to run only those.
+"""
+
+import argparse
 import sys
 from statistics import median
 
-from unstuck.spec.faults import FAULTS
 from wrong_engines import measuring
-from wrong_engines.catalogue import LEGAL, WRONG
+from wrong_engines.catalogue import HELD_OUT, LEGAL, WRONG
+
+LEAST_SHARE = 0.9
+LONGEST_MEDIAN_STORY = 6
+UNSEEN_SEEDS, RUNS_OF_A_SEED = range(70_000, 70_200), 100
 
 
-def measure_wrong_engines():
-    named, caught = {}, {}
-    print(f"{'wrong engine':50} {'breaks':11} {'named by':10} the search alone first finds")
+def held_out():
+    """It reports, and never fails: a bar here would be a reason to tune."""
+    print(f"{'held-out engine':52} {'breaks':11} the default run blames")
+    failed = named = first = 0
+    for name, variant in HELD_OUT.items():
+        found = measuring.causes(variant)
+        failed += bool(found)
+        named += measuring.names_its_clause(variant, found)
+        first += bool(found) and found[0].clause == variant.clause
+        blamed = " ".join(dict.fromkeys(each.clause for each in found)) or "nothing"
+        print(f"{name:52} {variant.clause:11} {blamed}", flush=True)
+    print(f"\nOf {len(HELD_OUT)} held-out engines the default run fails {failed}:")
+    print(f"{named} on their own clause, and {first} on that first.")
+    return True
+
+
+def wrong():
+    print(f"{'wrong engine':52} {'breaks':11} {'scenarios':11} the search alone")
+    named, first, caught = 0, 0, {}
     for name, variant in WRONG.items():
-        named[name] = measuring.named_by(variant)
-        found = "nothing"
+        found = measuring.causes(variant, runs=0)
+        named += measuring.names_its_clause(variant, found)
+        first += (blamed := found[0].clause if found else "nothing") == variant.clause
+        told = "nothing"
         if failure := measuring.caught_by_search(variant):
             caught[name] = failure
-            found = f"{failure.violation.clause}, in {len(failure.transcript)} commands"
-        print(f"{name:50} {variant.clause:11} {named[name] or 'nothing':10} {found}", flush=True)
-
-    print(f"\n{'kind':32} engines  named  caught by the search alone")
-    for kind in FAULTS:
-        names = [name for name, variant in WRONG.items() if variant.kind == kind]
-        counts = len(names), sum(bool(named[name]) for name in names), len(caught.keys() & names)
-        print("{:32} {:7} {:6} {:7}".format(kind, *counts))
-
+            told = f"{failure.violation.clause}, in {len(failure.transcript)} commands"
+        print(f"{name:52} {variant.clause:11} {blamed:11} {told}", flush=True)
     required = sum(variant.level == "required" for variant in WRONG.values())
-    shown = sum(variant.only_shown for variant in WRONG.values())
     alike = sum(failure.violation.clause == WRONG[name].clause for name, failure in caught.items())
     lengths = [len(failure.transcript) for failure in caught.values()]
-    share = len(caught) / len(WRONG)
     print(f"\n{len(WRONG)} wrong engines: {required} break a required clause.")
-    print(f"{shown} are wrong only in what they show.")
-    print(f"The default run fails {sum(map(bool, named.values()))} on their own clause.")
-    print(f"The search alone catches {len(caught)} ({share:.0%}), {alike} first on that clause.")
+    print(f"The scenarios and invariants fail {named} on their own clause, {first} on that first.")
+    print(f"The search alone catches {len(caught)}, {alike} first on their own clause.")
     print(f"Its stories have a median of {median(lengths):g} commands, and at most {max(lengths)}.")
-    return (
-        all(named.values())
-        and share >= measuring.LEAST_SHARE_CAUGHT_BY_SEARCH
-        and {WRONG[name].kind for name in caught} == FAULTS.keys()
-        and median(lengths) <= measuring.LONGEST_MEDIAN_STORY
-    )
+    enough = min(first, len(caught)) >= LEAST_SHARE * len(WRONG)
+    return named == len(WRONG) and enough and median(lengths) <= LONGEST_MEDIAN_STORY
 
 
-def measure_legal_variants():
-    print(f"\n{'legal variant':50} {'differs on':11} fails at --level chosen")
+def legal():
+    print(f"{'legal variant':52} {'differs on':11} fails at --level chosen")
     passed = 0
     for name, variant in LEGAL.items():
         failed = measuring.failed_clauses(variant)
         passed += measuring.is_judged_fairly(variant, failed)
-        print(f"{name:50} {variant.clause or '-':11} {' '.join(sorted(failed)) or '-'}", flush=True)
+        print(f"{name:52} {variant.clause or '-':11} {' '.join(sorted(failed)) or '-'}", flush=True)
     print(f"\n{passed} of {len(LEGAL)} legal variants conform, and fail only their own ruling.")
     return passed == len(LEGAL)
 
 
+def false_alarms():
+    alarms = steps = compared = 0
+    for report, found in measuring.false_alarms(UNSEEN_SEEDS, RUNS_OF_A_SEED):
+        alarms, steps, compared = (
+            alarms + len(found),
+            steps + report.steps,
+            compared + report.compared,
+        )
+        for each in found:
+            print(f"With seed {report.seed}, {each}\n", flush=True)
+    print(
+        f"{alarms} false alarms on {len(UNSEEN_SEEDS)} seeds, of twice {RUNS_OF_A_SEED} runs each."
+    )
+    print(f"Lock step compared {compared:,} of their {steps:,} steps ({compared / steps:.0%}).")
+    return not alarms
+
+
+def declaring_more():
+    seen = lost = 0
+    for name, variant in WRONG.items():
+        shown, hidden = measuring.hidden_by_declaring_more(variant)
+        seen, lost = seen + len(shown), lost + len(hidden)
+        for scenario in hidden:
+            print(f"Declaring more hides the fault of {name} in {scenario}.", flush=True)
+    print(f"Declaring fields with cosmetic faults hides {lost} of {seen:,} failing runs.")
+    return not lost
+
+
+def hypothesis():
+    from wrong_engines.under_hypothesis import measure_under_hypothesis
+
+    return measure_under_hypothesis()
+
+
+PARTS = {
+    part.__name__: part
+    for part in (held_out, wrong, legal, false_alarms, declaring_more, hypothesis)
+}
+
 if __name__ == "__main__":
-    sys.exit(not all([measure_wrong_engines(), measure_legal_variants()]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"there is no part {unknown[0]}: give one of {', '.join(PARTS)}")
+    missed = []
+    for name in names:
+        print(f"\n== {name}\n")
+        missed += [] if PARTS[name]() else [name]
+    sys.exit(f"\nBelow the bar: {', '.join(missed)}" if missed else 0)

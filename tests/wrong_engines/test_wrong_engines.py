@@ -11,36 +11,60 @@ import pytest
 from unstuck.adapters.program import ProgramAdapter
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.engine.core import incidents
+from unstuck.invariants.index import scenarios_of
+from unstuck.invariants.judge import KnownDifferences
 from unstuck.invariants.kit import Options, conform, replay
-from unstuck.spec.faults import FAULTS
 from wrong_engines import measuring
 from wrong_engines.catalogue import LEGAL, WRONG
 from wrong_engines.patching import Engine, instead_of
+from wrong_engines.report import LEAST_SHARE, LONGEST_MEDIAN_STORY
 
-# The whole search on every legal variant takes minutes. `make judge` and `make deep` run it.
-LEGAL_RUNS = Options().runs if os.environ.get("UNSTUCK_PROFILE") == "deep" else 30
+# The whole run on every variant takes minutes. `make judge` and `make deep` make it.
+DEEP = os.environ.get("UNSTUCK_PROFILE") == "deep"
+REQUIRED = [variant for variant in WRONG.values() if variant.level == "required"]
+ONE_OF_EACH_KIND = list({variant.kind: name for name, variant in WRONG.items()}.values())
 
 
 @pytest.mark.parametrize("name", WRONG)
-def test_the_default_run_fails_it_on_its_own_clause(name):
-    assert measuring.named_by(WRONG[name])
+def test_the_kit_fails_it_on_its_own_clause(name):
+    variant = WRONG[name]
+    # The clause's own scenarios are the likeliest, and the quickest.
+    runs = (measuring.causes(variant, clauses=each, runs=0) for each in ([variant.clause], []))
+    assert any(measuring.names_its_clause(variant, found) for found in runs)
+
+
+@pytest.mark.parametrize("name", ["failure-ends-subscriptions", "retry-subscribes-again"])
+def test_a_boundary_that_stops_listening_or_listens_twice_breaks_a_required_clause(name):
+    verdicts = conform(WRONG[name].engine, Options(clauses=["EVENT"], runs=0))
+    assert verdicts.conclusion == "does_not_conform"
 
 
 def test_the_search_alone_catches_nearly_all_with_short_stories():
-    found = {name: measuring.caught_by_search(variant) for name, variant in WRONG.items()}
-    caught = {name: failure for name, failure in found.items() if failure}
-    missed = found.keys() - caught.keys()
-    assert len(caught) / len(WRONG) >= measuring.LEAST_SHARE_CAUGHT_BY_SEARCH, missed
-    assert {WRONG[name].kind for name in caught} == FAULTS.keys()
-    lengths = [len(failure.transcript) for failure in caught.values()]
-    assert median(lengths) <= measuring.LONGEST_MEDIAN_STORY
+    # With no ruling in doubt, no scenario is played.
+    found = (measuring.caught_by_search(each, known=KnownDifferences()) for each in REQUIRED)
+    caught = {variant: failure for variant, failure in zip(REQUIRED, found, strict=True) if failure}
+    missed = [variant.name for variant in REQUIRED if variant not in caught]
+    assert len(caught) >= LEAST_SHARE * len(REQUIRED), missed
+    assert {variant.kind for variant in caught} == {variant.kind for variant in REQUIRED}
+    assert median(len(each.transcript) for each in caught.values()) <= LONGEST_MEDIAN_STORY
     assert all(failure.repeats for failure in caught.values())
 
 
 @pytest.mark.parametrize("name", LEGAL)
 def test_a_legal_variant_fails_its_own_ruling_and_no_other_clause(name):
-    failed = measuring.failed_clauses(LEGAL[name], runs=LEGAL_RUNS)
+    failed = measuring.failed_clauses(LEGAL[name], runs=Options().runs if DEEP else 0)
     assert measuring.is_judged_fairly(LEGAL[name], failed), failed
+
+
+def test_the_search_gives_no_false_alarm_on_legal_variants():
+    seeds, runs = (range(5 * len(LEGAL)), 200) if DEEP else (range(len(LEGAL)), 15)
+    assert [str(each) for _, found in measuring.false_alarms(seeds, runs) for each in found] == []
+
+
+@pytest.mark.parametrize("name", WRONG if DEEP else ONE_OF_EACH_KIND)
+def test_declaring_fields_with_cosmetic_faults_hides_no_other_fault(name):
+    scenarios = None if DEEP else scenarios_of(WRONG[name].clause)
+    assert measuring.hidden_by_declaring_more(WRONG[name], scenarios)[1] == []
 
 
 def test_a_wrong_engine_is_caught_as_a_real_program_and_leaves_no_trace(monkeypatch):

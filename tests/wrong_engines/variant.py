@@ -2,10 +2,9 @@
 
 from attrs import frozen
 
-from unstuck.engine.core import views
 from unstuck.spec.clauses import CLAUSES
 from unstuck.spec.faults import FAULTS
-from wrong_engines.patching import Engine, Patch, show
+from wrong_engines.patching import Engine, Patch
 
 
 @frozen
@@ -25,12 +24,6 @@ class Variant:
     @property
     def level(self):
         return CLAUSES[self.clause].level if self.clause else "required"
-
-    @property
-    def only_shown(self):
-        """Whether it does all that the reference engine does, and only tells of it otherwise."""
-        targets = [patch.target for patch in self.patches]
-        return all(each is show or each.__module__ == views.__name__ for each in targets)
 
     def engine(self):
         return Engine(*self.patches)

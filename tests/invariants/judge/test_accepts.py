@@ -108,4 +108,5 @@ def test_another_ruling_breaks_no_required_clause(answer, shown):
         assert [v for _, v in found if CLAUSES[v.clause].level != "chosen"] == [], name
         reported |= {violation.clause for _, violation in found}
     if shown == "all":
-        assert clause in reported if clause else not reported
+        # Once RETRY-7 is in doubt, `retrying` is read as `open`, and nothing differs.
+        assert reported == {clause} - {None, "RETRY-7"}

@@ -141,8 +141,6 @@ CASES = {
     "error_ends_raise_no_incident": raised_at(EndEvent),
     "impossible_states_fault_the_instance": showing(status="active"),
     "incidents_name_their_scope": each("incidents", scope=()),
-    "incidents_say_when_they_failed": each("incidents", last_failed_at=-1),
-    "job_incidents_carry_the_last_error": other_cause,
     "snapshots_never_change_between_raises": each("incidents", snapshot=wrong_values),
     "snapshots_hold_what_the_attempt_saw": each("incidents", snapshot=FrozenMap()),
     "failed_mappings_write_nothing": showing(variables=FrozenMap(written=True)),
@@ -161,9 +159,7 @@ CASES = {
     "scheduled_retries_fire_when_due": nothing_happens,
     "closed_incidents_are_never_retried": each("incidents", state="retrying"),
     "retries_run_only_the_failed_node": more_work,
-    "retries_see_the_current_data": wrong_work_variables,
     "retried_calls_leave_other_children_alone": no_work,
-    "retries_under_way_show_as_retrying": no_incident,
     # iterations
     "iterations_fail_alone": no_work,
     "completed_iterations_never_run_again": first_ordinal,
@@ -173,9 +169,6 @@ CASES = {
     "outputs_are_assembled_by_position": with_variables(reversed_list),
     "completion_conditions_wait_for_failed_iterations": closed,
     "incidents_name_their_ordinal": each("incidents", iteration=None),
-    "tokens_and_incidents_agree_on_progress": each(
-        "tokens", iteration=lambda it: evolve(it, completed=9)
-    ),
     "failures_before_any_iteration_have_no_ordinal": an_ordinal,
     "failures_between_iterations_have_no_ordinal": an_ordinal,
     "retried_conditions_repeat_no_iteration": first_ordinal,
@@ -196,7 +189,6 @@ CASES = {
     "resolved_nodes_are_not_executed": work_at_the_incident,
     "resolved_tokens_move_on": as_before("tokens"),
     "giving_up_leaves_a_dead_letter": showing(status="terminated"),
-    "dead_letters_take_no_flow": work_at_the_incident,
     "cancelling_terminates": nothing_happens,
     "dead_letters_allow_compensation": refused,
     "stale_outcomes_change_nothing": no_work,
@@ -215,7 +207,6 @@ CASES = {
     "closing_facts_are_true": each("facts", action="resolved"),
     "retries_are_not_announced_as_raises": each("facts", action="raised"),
     "no_fact_is_doubled": doubled("facts"),
-    "restarts_repeat_no_fact": announced_again,
     "every_change_is_announced": showing(facts=()),
     # liveness
     "tokens_at_tasks_have_work": no_work,
