@@ -31,8 +31,8 @@ picture: $(READY)  ## Take the pictures of the story player and the console agai
 spec: $(READY)  ## Write the contract's pages in spec/ again.
 	$(BIN)/python -m unstuck.cli.contract_page spec
 
-judge: $(READY)  ## Measure the kit on the wrong engines and the legal variants.
-	PYTHONPATH=tests $(BIN)/python -m wrong_engines.report
+judge: $(READY)  ## Measure the kit on wrong and legal engines. PARTS="wrong legal" chooses parts.
+	PYTHONPATH=tests $(BIN)/python -m wrong_engines.report $(PARTS)
 
 mutants: $(READY)  ## Test the tests: mutate a copy of the core. MUTANTS=GLOB tries some again.
 	$(BIN)/pip install --quiet --editable '.[mutation]'

@@ -18,9 +18,12 @@ UNSEEN_SEEDS, RUNS_OF_A_SEED = range(70_000, 70_200), 100
 def held_out():
     """It reports, and never fails: a bar here would be a reason to tune."""
     print(f"{'held-out engine':52} {'breaks':11} the default run blames")
-    failed = named = first = 0
+    failed = named = first = by_scenarios = 0
     for name, variant in HELD_OUT.items():
-        found = measuring.causes(variant)
+        found = measuring.causes(variant, runs=0)
+        if needs_more := not measuring.names_its_clause(variant, found):
+            found = measuring.causes(variant)
+        by_scenarios += not needs_more
         failed += bool(found)
         named += measuring.names_its_clause(variant, found)
         first += bool(found) and found[0].clause == variant.clause
@@ -28,6 +31,7 @@ def held_out():
         print(f"{name:52} {variant.clause:11} {blamed}", flush=True)
     print(f"\nOf {len(HELD_OUT)} held-out engines the default run fails {failed}:")
     print(f"{named} on their own clause, and {first} on that first.")
+    print(f"The scenarios and invariants name {by_scenarios}, and the rest got the whole run.")
     return True
 
 
