@@ -31,6 +31,7 @@ def data_race(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicio
     """Branches of one fork write one variable, or one reads what the other maps."""
     for location in locations:
         process, fork = location.process, location.node
+        yield from _between_iterations(flow, location)
         if not _forks(process, fork) or not any(each.outputs for each in process.nodes):
             continue
         ahead = [set(process.walk_from([it.target], fork.id)) for it in process.outgoing[fork.id]]
@@ -41,6 +42,26 @@ def data_race(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicio
                     if name not in reported:
                         reported.add(name)
                         yield _race(location._replace(node=writer.node), name, rival)
+
+
+def _between_iterations(flow: ControlFlow, location: Location) -> Iterator[Suspicion]:
+    """Parallel iterations each map a variable that is not their own, and something reads it."""
+    process, node = location.process, location.node
+    loop = getattr(node, "loop", None)
+    if not isinstance(loop, el.MultiInstance) or loop.sequential:
+        return
+    for name, [(writer, source), *_] in _accesses(flow, process, {node.id}, reading=False).items():
+        if name == loop.output_collection or not source or source.constant or name in source.reads:
+            continue
+        places = ((process.id, each.id) for each in process.nodes)
+        if any(name in read.expression.reads for at in places for read in reads_at(flow, at)):
+            message = (
+                f"the iterations of {named(node)} run in parallel and each maps {name}, "
+                "so they overwrite each other"
+            )
+            advice = "Make it local to an iteration, or gather it in an output collection."
+            finding = finding_at("data_race", process, writer, message, advice)
+            yield Suspicion(finding, location._replace(node=writer))
 
 
 def _forks(process: Process, node: el.Node) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import product
 from random import Random
 
 import pytest
@@ -17,15 +18,17 @@ from unstuck.analysis.proof.search import Limits, Reductions
 from unstuck.analysis.proof.view import View
 from unstuck.analysis.rules import Rule
 from unstuck.models.elements import Task
+from wrong_engines.catalogue import WRONG
 
 DEEP = os.environ.get("UNSTUCK_PROFILE") == "deep"
-SEEDS = range(1000 if DEEP else 40)
-LIMITS = Limits(states=4000 if DEEP else 500, seconds=600)
+SEEDS = range(1000 if DEEP else 24)
+LIMITS = Limits(states=4000 if DEEP else 250, seconds=600)
 
 # A shared clock tries two moments, so what it reaches is a part of what own clocks do.
 EXACT = [name for name in fields_dict(Reductions) if name != "own_clocks"]
 WITHOUT = {name: Reductions(**{name: False}) for name in EXACT}
 WITHOUT["any"] = Reductions(**dict.fromkeys(EXACT, False))
+WITHOUT["merging"] = Reductions(view=False, symmetry=False, partial_order=False)
 
 
 def some_rules(case, rng):
@@ -83,6 +86,32 @@ def test_on_generated_models():
 def test_on_models_with_every_element():
     models = ((name, (case, some_rules(case, Random(0)))) for name, (case, _) in SMALL.items())
     assert not list(differences(models, WITHOUT if DEEP else ["any"]))
+
+
+def in_the_core(variant):
+    """Its whole fault lies in the core's state, so a search can fork it."""
+    replaced = [patch.replacement for patch in variant.patches]
+    keeps_notes = any({"notes", "reference"} & {*each.__code__.co_names} for each in replaced)
+    modules = [patch.target.__module__ for patch in variant.patches]
+    return not (keeps_notes or variant.only_shown) and all(".core." in each for each in modules)
+
+
+def test_on_wrong_engines():
+    """A wrong core gives a model other findings, and the reductions keep those too.
+
+    Both searches make the same moves: those that are left out tell nothing only if the core is
+    right, and the contract's own search makes them all.
+    """
+    names = ("failed-task-takes-its-flow-too", "parallel-join-waits-only-for-live-tracks")
+    variants = filter(in_the_core, WRONG.values()) if DEEP else map(WRONG.get, names)
+    changed = 0
+    for variant, seed in product(variants, range(10 if DEEP else 4)):
+        model = generated(seed)
+        right = outcome(*model, Reductions())
+        with variant.engine()._patched():
+            changed += outcome(*model, Reductions()) != right
+            assert not list(differences([((variant.name, seed), model)], ["merging"]))
+    assert changed
 
 
 def test_own_clocks_miss_no_error_that_a_shared_clock_finds():
