@@ -29,6 +29,7 @@ def careless_model(rng):
 class _Drawer:
     def __init__(self, rng, id, ids, children):
         self.rng, self.model, self.ids, self.children = rng, ProcessBuilder(id), ids, children
+        self.mapping = rng.choice((0.1, 0.8))  # the share of tasks that map their results
 
     def process(self, size):
         self.scope(size)
@@ -58,7 +59,7 @@ class _Drawer:
         if size <= 1:
             return self.step()
         shape, part = rng.random(), rng.randint(1, size - 1)
-        if shape < 0.22:
+        if shape < 0.3:
             self.block(part)
             return self.block(size - part)
         if shape < 0.8:
@@ -75,7 +76,7 @@ class _Drawer:
 
     def branches(self, *sizes):
         rng, model = self.rng, self.model
-        kinds = ("parallel",) * 4 + ("exclusive", "exclusive", "inclusive")
+        kinds = ("parallel",) * 4 + ("exclusive",) * 3 + ("inclusive",)
         kind, split, merge = rng.choice(kinds), self.fresh("split"), self.fresh("merge")
         getattr(model, kind)(split)
         for at, size in enumerate((*sizes, 1) if rng.random() < 0.25 else sizes):
@@ -99,8 +100,8 @@ class _Drawer:
         if kind < 0.27:
             model.pass_through(id, outputs=rng.choice(MAPPINGS))
             return id
-        if rng.random() < 0.25:
-            options = {"outputs": rng.choice(MAPPINGS), "merge_results": rng.random() < 0.5}
+        if rng.random() < self.mapping:
+            options = {"outputs": rng.choice(MAPPINGS), "merge_results": rng.random() < 0.3}
         if rng.random() < 0.1:
             options["incident_policy"] = retry_after(60)
         if kind < 0.34 and not self.children:

@@ -13,11 +13,13 @@ from support.small_models import SMALL
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.analysis.check import case_of
 from unstuck.analysis.examination import examine
+from unstuck.analysis.proof.data_flow import DataFlow
 from unstuck.analysis.proof.independence import Independence
 from unstuck.analysis.proof.search import Limits, Reductions
 from unstuck.analysis.proof.view import View
 from unstuck.analysis.rules import Rule
 from unstuck.models.elements import Task
+from unstuck.models.values import FrozenMap
 from wrong_engines.catalogue import WRONG
 
 DEEP = os.environ.get("UNSTUCK_PROFILE") == "deep"
@@ -112,6 +114,23 @@ def test_on_wrong_engines():
             changed += outcome(*model, Reductions()) != right
             assert not list(differences([((variant.name, seed), model)], ["merging"]))
     assert changed
+
+
+def every_value(self, place):
+    choices = {name: self._case.choices[name] for name in sorted(self.outside)}
+    return [FrozenMap(zip(choices, row, strict=True)) for row in product(*choices.values())]
+
+
+def test_workers_that_set_every_variable_to_every_value_find_no_more(monkeypatch):
+    compared = 0
+    for seed in SEEDS:
+        chosen = outcome(*generated(seed), Reductions())
+        with monkeypatch.context() as patch:
+            patch.setattr(DataFlow, "_results", every_value)
+            every = chosen and outcome(*generated(seed), Reductions(partial_order=False))
+        compared += bool(every)
+        assert not every or every == chosen, seed
+    assert compared > len(SEEDS) / 2
 
 
 def test_own_clocks_miss_no_error_that_a_shared_clock_finds():
