@@ -10,7 +10,7 @@ from unstuck.analysis import conditions
 from unstuck.analysis.findings import Finding, finding_at, named
 from unstuck.analysis.proof.control_flow import ControlFlow, predecessors
 from unstuck.analysis.proof.data_flow import DataFlow, written_by
-from unstuck.analysis.proof.evidence import Evidence, Fact
+from unstuck.analysis.proof.evidence import Evidence, Situation
 from unstuck.analysis.rules import Monitor
 from unstuck.invariants.search.case import Place
 from unstuck.models import elements as el
@@ -25,11 +25,11 @@ _RULE_ADVICE = {
 
 
 class Diagnosed(NamedTuple):
-    """The run that shows the `fact` is its story. A finding that `rests` on that run holds only if
-    the run is possible in real time."""
+    """The run that shows the `situation` is its story. A finding that `rests` on that run
+    holds only if the run is possible in real time."""
 
     finding: Finding
-    fact: Fact | None = None
+    situation: Situation | None = None
     rests: bool = True
 
 
@@ -52,14 +52,14 @@ class Diagnosis:
         self._flow, self._data, self._monitor, self._evidence = flow, data, monitor, evidence
         self._case, self._whole, self._stood_in = flow.case, whole, stood_in
         self._top = self._case.by_id[self._case.process]
-        self.entered = {fact.place for fact in evidence.of("entered")}
+        self.entered = {situation.place for situation in evidence.of("entered")}
         self._left, self._taken = evidence.unaided("left"), evidence.unaided("flow")
         self._stranding = evidence.unaided("no_flow")
 
     def findings(self) -> Iterator[Diagnosed]:
-        for finding, fact, _ in (*self._deadlocks(), *self._endless(), *self._broken_rules()):
-            is_aided = fact and self._evidence.runs[fact].by_operator
-            yield Diagnosed(_by_operator(finding) if is_aided else finding, fact)
+        for finding, situation, _ in (*self._deadlocks(), *self._endless(), *self._broken_rules()):
+            is_aided = situation and self._evidence.runs[situation].by_operator
+            yield Diagnosed(_by_operator(finding) if is_aided else finding, situation)
         yield from self._second_tokens()
         yield from self._stranded()
         for place, finding in dict(self._defeated.values()).items():
@@ -71,22 +71,22 @@ class Diagnosis:
         """Where an expression fails for every made-up value, so that only an operator goes on."""
         raised = (*self._evidence.of("incident"), *self._evidence.of("no_flow"))
         explained = {place for place, _ in self._defeated.values()}
-        return sorted({fact.place for fact in raised} - self._left - explained)
+        return sorted({situation.place for situation in raised} - self._left - explained)
 
     def _deadlocks(self) -> Iterator[Diagnosed]:
         joins = self._evidence.of("deadlock")
-        for fact, run in joins.items():
-            process, join = self._at(fact.place)
+        for situation, run in joins.items():
+            process, join = self._at(situation.place)
             beside = [it.place[1] for it in joins if joins[it] is run and it.place[0] == process.id]
             if not _is_first(process, join.id, beside):
                 continue
             message = f"the join {named(join)} can wait for ever, for a token that went another way"
             advice = "Merge alternative paths before the join, or make it an inclusive gateway."
-            yield Diagnosed(finding_at("deadlock", process, join, message, advice), fact)
+            yield Diagnosed(finding_at("deadlock", process, join, message, advice), situation)
 
     def _endless(self) -> Iterator[Diagnosed]:
-        for fact in self._evidence.of("never_ends"):
-            process, node = self._at(fact.place)
+        for situation in self._evidence.of("never_ends"):
+            process, node = self._at(situation.place)
             onward = [process.by_id[each] for each in process.reachable_from([node.id])]
             onward += (process.by_id[each] for each in process.enclosing(node.id))
             if all(self._is_decided_for_sure(process, each) for each in onward):
@@ -94,30 +94,32 @@ class Diagnosis:
                 advice = (
                     "Let something in the loop change what its conditions read, or add an exit."
                 )
-                yield Diagnosed(finding_at("never_ends", process, node, message, advice), fact)
+                yield Diagnosed(finding_at("never_ends", process, node, message, advice), situation)
         if self._whole and not self._evidence.unaided("ended") and not self.impassable:
-            for fact in self._evidence.of("no_flow"):
-                process, node = self._at(fact.place)
-                if fact.place not in self._left:
+            for situation in self._evidence.of("no_flow"):
+                process, node = self._at(situation.place)
+                if situation.place not in self._left:
                     message = f"no instance can end by itself: no flow ever leaves {named(node)}"
                     advice = "Correct its conditions, or the mappings that they read."
-                    yield Diagnosed(finding_at("never_ends", process, node, message, advice), fact)
+                    yield Diagnosed(
+                        finding_at("never_ends", process, node, message, advice), situation
+                    )
 
     def _broken_rules(self) -> Iterator[Diagnosed]:
-        runs, cheapest = self._evidence.of("rule"), dict[object, Fact]()
-        for fact in sorted(runs, key=lambda each: runs[each].cost):
-            cheapest.setdefault(fact.detail, fact)
-        for fact in cheapest.values():
-            assert isinstance(fact.detail, int)
-            rule = self._monitor.rules[fact.detail]
+        runs, cheapest = self._evidence.of("rule"), dict[object, Situation]()
+        for situation in sorted(runs, key=lambda each: runs[each].cost):
+            cheapest.setdefault(situation.detail, situation)
+        for situation in cheapest.values():
+            assert isinstance(situation.detail, int)
+            rule = self._monitor.rules[situation.detail]
             finding = finding_at(
-                rule.kind, *self._at(fact.place), rule.breach, _RULE_ADVICE[rule.kind]
+                rule.kind, *self._at(situation.place), rule.breach, _RULE_ADVICE[rule.kind]
             )
-            yield Diagnosed(evolve(finding, rule_line=rule.line), fact)
+            yield Diagnosed(evolve(finding, rule_line=rule.line), situation)
 
     def _second_tokens(self) -> Iterator[Diagnosed]:
         """Of the nodes that a second token passes, the first step, or else the first gateway."""
-        places = [fact.place for fact in self._evidence.of("twice")]
+        places = [situation.place for situation in self._evidence.of("twice")]
         for process in self._case.processes:
             doubled = sorted(node for id, node in places if id == process.id)
             steps = [it for it in doubled if not isinstance(process.by_id[it], el.Gateway)]
@@ -132,7 +134,7 @@ class Diagnosis:
                 else:
                     continue
                 finding = finding_at(rule, process, node, message, advice)
-                yield Diagnosed(finding, Fact("twice", (process.id, node.id)))
+                yield Diagnosed(finding, Situation("twice", (process.id, node.id)))
 
     def _stranded(self) -> Iterator[Diagnosed]:
         """The model's own mappings may never give the values that leave no flow."""
@@ -142,7 +144,7 @@ class Diagnosis:
             is_free = all(self._mapped.isdisjoint(each.reads) for each in tests)
             shown = place in self._stranding
             if (shown or is_free) and (finding := conditions.no_way_out(self._case, process, node)):
-                yield Diagnosed(finding, Fact("no_flow", place), rests=False)
+                yield Diagnosed(finding, Situation("no_flow", place), rests=False)
 
     @cached_property
     def _defeated(self) -> dict[Place, tuple[Place, Finding]]:
@@ -268,8 +270,8 @@ class Diagnosis:
         }
         return inputs | {name for node in nodes for name, _ in written_by(node)}
 
-    def _way_to(self, place: Place) -> Fact:
-        return Fact("no_flow" if place in self._stranding else "entered", place)
+    def _way_to(self, place: Place) -> Situation:
+        return Situation("no_flow" if place in self._stranding else "entered", place)
 
     def _at(self, place: Place) -> tuple[Process, el.Node]:
         return self._case.by_id[place[0]], self._case.nodes[place]

@@ -12,7 +12,7 @@ from unstuck.analysis.hazards import Suspicion, suspicions
 from unstuck.analysis.play import Play
 from unstuck.analysis.proof.control_flow import ControlFlow
 from unstuck.analysis.proof.data_flow import DataFlow
-from unstuck.analysis.proof.evidence import Fact, Run
+from unstuck.analysis.proof.evidence import Run, Situation
 from unstuck.analysis.proof.schedule import timed
 from unstuck.analysis.proof.search import Coverage, Limits, Reductions, Search
 from unstuck.analysis.rules import Monitor, Rule
@@ -79,7 +79,9 @@ def examine(
         )
         diagnosed = [it for it in diagnosis.findings() if not _is_told(it.finding, suspected, case)]
         runs = search.evidence.runs
-        if all(_commands(search, runs[it.fact]) for it in diagnosed if it.fact and it.rests):
+        if all(
+            _commands(search, runs[it.situation]) for it in diagnosed if it.situation and it.rests
+        ):
             break
         # A finding rests on timers that fire in an order which no real clock allows.
         search = search.with_a_shared_clock()
@@ -109,12 +111,12 @@ def _with_stories(
     diagnosed: list[Diagnosed],
     suspected: list[Suspicion],
 ) -> Iterator[Finding]:
-    cases: list[tuple[Finding, Fact | None, Callable[[Play], Play | None]]]
-    cases = [(each.finding, each.fact, lambda play: play) for each in diagnosed]
+    cases: list[tuple[Finding, Situation | None, Callable[[Play], Play | None]]]
+    cases = [(each.finding, each.situation, lambda play: play) for each in diagnosed]
     for finding, location, show in suspected:
-        entry = Fact("entered", location.place, location.call and location.blamed.node.id)
+        entry = Situation("entered", location.place, location.call and location.blamed.node.id)
         known = entry in search.evidence.runs
-        cases.append((finding, entry if known else Fact("entered", location.place), show))
+        cases.append((finding, entry if known else Situation("entered", location.place), show))
 
     @cache
     def in_real_time() -> Search:
@@ -123,14 +125,18 @@ def _with_stories(
         second.explore(_LIMITS_FOR_STORIES)
         return second
 
-    def script(search: Search, fact: Fact) -> list[Command] | None:
-        run = search.evidence.runs.get(fact)
+    def script(search: Search, situation: Situation) -> list[Command] | None:
+        run = search.evidence.runs.get(situation)
         return _commands(search, run) if run else None
 
     budget = _MOST_STEPS_OF_WARNINGS
-    for finding, fact, show in cases:
-        is_told = fact in search.evidence.runs and (budget > 0 or finding.severity == "error")
-        if fact and is_told and (moves := script(search, fact) or script(in_real_time(), fact)):
+    for finding, situation, show in cases:
+        is_told = situation in search.evidence.runs and (budget > 0 or finding.severity == "error")
+        if (
+            situation
+            and is_told
+            and (moves := script(search, situation) or script(in_real_time(), situation))
+        ):
             play = Play.of(engine, moves)
             transcript = (show(play) or play).transcript
             budget -= sum(1 + len(seen.work) // 10 for _, seen in transcript)

@@ -21,7 +21,7 @@ USUAL = {
     "network": races.over_a_network,
     "items": growth.with_items,
     "waiting": growth.with_waiting_instances,
-    "search": commands.exhaustive_search,
+    "search": commands.proofs,
     "start-up": commands.start_up,
 }
 ON_REQUEST = {

@@ -1,6 +1,5 @@
 """The command line: how soon it answers, how fast it searches, and what each command costs."""
 
-import json
 import os
 import re
 import resource
@@ -8,17 +7,22 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import mkdtemp
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
-from benchmarks import report
+from benchmarks import report, shapes
 from benchmarks.command_inputs import INPUTS, Command, without_a_size
 from benchmarks.peers import ROOT
 from benchmarks.places import Places
 from benchmarks.report import Effort
 from benchmarks.workloads import WorkNotDoneError, expect
+from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.analysis.check import case_of
+from unstuck.analysis.examination import examine
+from unstuck.analysis.proof.search import Limits
 from unstuck.engine import Engine
-from unstuck.models.builder import ProcessBuilder
+from unstuck.models.bpmn import read_bpmn
+from unstuck.models.builder import ProcessBuilder, after, repeat, retry_after
 
 _TINY = 8  # still enough for each command to have something to act on
 _FORMS = re.compile("--(?:all|data|exhaustive|html|no-scenarios|runs 0|variables)")
@@ -50,25 +54,28 @@ def start_up(places: Places, effort: Effort) -> None:
         report.line(f"unstuck {arguments[0]}", report.spread(times, " s"), "", verdict)
 
 
-def exhaustive_search(places: Places, effort: Effort) -> None:
-    report.heading("Exhaustive search of examples/order.bpmn, on one core")
-    model, rates = ROOT / "examples/order.bpmn", []
-    arguments = "check", "--exhaustive", "--json", model, "--max-states"
-    for _ in range(min(effort.rounds, 3)):
-        # The difference of two searches leaves out the program's start. The longer is whole: one
-        # that is cut off has counted states that it never expanded.
-        (little, few), (much, many) = (
-            _search(*arguments, states) for states in (1, 1 + effort.size(20_000))
-        )
-        expect("the longer search finds more states", many > few, True)
-        rates.append((many - few) / (much - little))
-    report.line("states a second", report.spread(rates), "", report.at_least(10_000, rates, ""))
-
-
-def _search(*arguments: object) -> tuple[float, int]:
-    seconds, output = unstuck(*arguments, exits=(0, 2))  # It is 2 if a bound cut the search off.
-    searches = [each for file in json.loads(output)["files"] for each in file["processes"]]
-    return seconds, sum(each["exhaustive"]["states"] for each in searches)
+def proofs(places: Places, effort: Effort) -> None:
+    report.heading("The CPU time of a proof, past the program's start")
+    parallel = ProcessBuilder("main").start()
+    shapes.parallel_branches(parallel, 17)
+    wide = [parallel.end().build()]
+    policies: dict[str, Any] = {"policy": retry_after(2), "incident_policy": retry_after(5)}
+    iterated = ProcessBuilder("main").start().job("each", loop=repeat(3), **policies).end()
+    iterated.boundary("late", after("PT10S"), on="each").end()
+    for label, processes, failures, target in (
+        ("17 parallel tasks, no failure", wide, 0, 0.5),
+        ("17 parallel tasks, 1 failure", wide, 1, 3),
+        ("3 iterations, 3 failures", [iterated.build()], 3, 3),
+        ("examples/order.bpmn, 1 failure", read_bpmn(ROOT / "examples/order.bpmn"), 1, 1.5),
+    ):
+        times = []
+        for _ in range(effort.rounds):
+            began, (case, _stand_ins) = process_time(), case_of(processes)
+            coverage = examine(ReferenceAdapter(), case, (), Limits(failures=failures)).coverage
+            times.append(process_time() - began)
+            expect("failures that it is proved for", coverage.proved_failures, failures)
+        states = f"{coverage.states:,} states"
+        report.line(label, report.spread(times, " s"), states, report.at_most(target, times, " s"))
 
 
 def at_two_sizes(places: Places, effort: Effort) -> None:

@@ -57,7 +57,7 @@ What: TypeAlias = Literal[
 ]
 
 
-class Fact(NamedTuple):
+class Situation(NamedTuple):
     """`detail` is a rule's number, or for an entry in a callee, the top-level call above it."""
 
     what: What
@@ -69,20 +69,20 @@ class Fact(NamedTuple):
 class Evidence:
     _flow: ControlFlow
     _monitor: Monitor
-    runs: dict[Fact, Run] = Factory(dict)
+    runs: dict[Situation, Run] = Factory(dict)
     edges: Counter[Edge] = Factory(Counter)
 
-    def note(self, fact: Fact, run: Run) -> None:
-        known = self.runs.get(fact)
+    def note(self, situation: Situation, run: Run) -> None:
+        known = self.runs.get(situation)
         if known is None or run.cost < known.cost:
-            self.runs[fact] = run
+            self.runs[situation] = run
 
-    def of(self, what: What) -> dict[Fact, Run]:
-        return {fact: run for fact, run in self.runs.items() if fact.what == what}
+    def of(self, what: What) -> dict[Situation, Run]:
+        return {situation: run for situation, run in self.runs.items() if situation.what == what}
 
     def unaided(self, what: What) -> set[Place]:
         """Where this happens with no operator."""
-        return {fact.place for fact, run in self.of(what).items() if not run.by_operator}
+        return {situation.place for situation, run in self.of(what).items() if not run.by_operator}
 
     def observe(self, world: World, step: Step, run: Run) -> World:
         """Note what a step did. The world comes back with the rules' memory brought up to date."""
@@ -93,28 +93,28 @@ class Evidence:
             if not execution.node or execution.ordinal is not None:
                 continue
             if edge is EXECUTION.beginning:
-                self.note(Fact("entered", place), run)
+                self.note(Situation("entered", place), run)
                 if execution.flow:
-                    self.note(Fact("flow", (instance.process, execution.flow)), run)
+                    self.note(Situation("flow", (instance.process, execution.flow)), run)
                 if execution.entry and execution.node in once[instance.process]:
-                    self.note(Fact("twice", place), run)
+                    self.note(Situation("twice", place), run)
                 if instance.depth and execution.id in state.executions.rows:
-                    self.note(Fact("entered", place, at_top(state, execution).node), run)
+                    self.note(Situation("entered", place, at_top(state, execution).node), run)
             elif edge.source == "leaving" and edge.target == "completed":
-                self.note(Fact("left", place), run)
+                self.note(Situation("left", place), run)
         for _, incident, _ in step.facts:
             cause = incident.causes[-1]
             if incident.state == "open" and cause.cause_class in ("expression", "data_flow"):
                 what: What = "no_flow" if "no outgoing flow" in cause.message else "incident"
-                self.note(Fact(what, (cause.process, cause.node)), run)
+                self.note(Situation(what, (cause.process, cause.node)), run)
         for place in runaways(step):
-            self.note(Fact("never_ends", place), run)
+            self.note(Situation("never_ends", place), run)
         if state.status != "active":
-            self.note(Fact("ended", place_of(state, state.root)), run)
+            self.note(Situation("ended", place_of(state, state.root)), run)
 
         memory, broken = self._monitor.follow(world.memory, step)
         for number, place in broken:
-            self.note(Fact("rule", place, number), run)
+            self.note(Situation("rule", place, number), run)
         return world if memory == world.memory else World(state, world.now, memory)
 
     def tokens_pile_up(self, state: State, run: Run) -> bool:
@@ -127,7 +127,7 @@ class Evidence:
                 if tokens[at] == 2:
                     process, node = place_of(state, each)
                     if node in self._flow.main_nodes[process]:
-                        self.note(Fact("twice", (process, node)), run)
+                        self.note(Situation("twice", (process, node)), run)
         calls = max(each.depth for each in state.instances.rows.values())
         recursions = calls - len(self._flow.case.processes)
         return max(*tokens.values(), recursions) > MOST_TOKENS_AT_A_NODE
@@ -147,7 +147,7 @@ class Evidence:
         moving = [each for each in leaves if each.id not in state.arrivals.rows]
         what: What = "never_ends" if moving else "deadlock"
         for place in {place_of(state, each) for each in moving or leaves}:
-            self.note(Fact(what, place), run)
+            self.note(Situation(what, place), run)
 
 
 def runaways(step: Step) -> list[Place]:

@@ -27,7 +27,7 @@ from unstuck.models.records import Execution
 
 CutOff: TypeAlias = Literal["states", "seconds", "megabytes", "values", "tokens"]
 
-_LOOK_UP_EVERY = 256  # edges, for the memory and the progress
+_LOOK_UP_EVERY = 16  # edges, for the memory and the progress
 
 
 @frozen(kw_only=True)

@@ -21,6 +21,7 @@ from unstuck.invariants.search.case import Place
 from unstuck.invariants.search.moves import UNKNOWN_CODE
 from unstuck.models import commands
 from unstuck.models import elements as el
+from unstuck.models.bpmn.transactions import CANCEL
 from unstuck.models.policies import NO_RETRY
 from unstuck.models.records import TOP, Deadline, Execution, Incident, Job
 from unstuck.spec.incident import WAITING
@@ -243,10 +244,12 @@ class Simulation:
         return any(each.node in path for each in state.executions.of(scope).values())
 
     def _error_catchers(self, place: Place) -> dict[str, Place]:
+        """By code. A transaction is cancelled by the model, and never by a worker."""
         return {
             trigger.code or UNKNOWN_CODE: (place[0], event.id)
             for event in self._flow.awaited(place)
             if isinstance(trigger := getattr(event, "trigger", None), el.Error)
+            and trigger != CANCEL
         }
 
 

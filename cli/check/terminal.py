@@ -62,7 +62,7 @@ def conclusion(check: Check) -> str:
         return f"{found}. The engine broke the contract, so nothing is proved."
     proved = sum(each.is_proved for each in processes)
     bound = f"for up to {counted(check.options.limits.failures, 'failure')}"
-    rest = "cut off" if check.options.exhaustive else "sampled"
+    rest = "sampled" if any(it.examination.coverage.sampled_runs for it in processes) else "cut off"
     if proved == len(processes):
         states = counted(sum(each.examination.coverage.states for each in processes), "state")
         return f"{found}. Proved, {bound} ({states})."
@@ -80,7 +80,8 @@ class _Page:
         """Only the first few have their stories, so that the page stays short."""
         told = 0
         for each in self._check.findings:
-            heading = f"{each.source}:{each.line}: {each.severity}: {each.rule}"
+            place = f"{each.source}:{each.line}" if each.line else each.source
+            heading = f"{place}: {each.severity}: {each.rule}"
             if each.rule_line:
                 heading += f" ({self._check.options.rules.source}:{each.rule_line})"
             yield Text(safe(heading), _COLOURS[each.severity])

@@ -1,6 +1,6 @@
-"""The exhaustive search: every order of turns on a real engine, within stated bounds."""
+"""The exhaustive search: every order of actions on a real engine, within stated bounds."""
 
-from unstuck.invariants.exhaustive.outcome import Bounds, Outcome
+from unstuck.invariants.exhaustive.result import Bounds, SearchResult
 from unstuck.invariants.exhaustive.search import explore
 
-__all__ = ["Bounds", "Outcome", "explore"]
+__all__ = ["Bounds", "SearchResult", "explore"]

@@ -8,11 +8,11 @@ from array import array
 from collections.abc import Callable, Hashable
 
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.exhaustive.outcome import Bounds, Outcome
+from unstuck.invariants.exhaustive.actions import FAILURES, PROGRESS, Action, Actions
+from unstuck.invariants.exhaustive.judged_state import NOTHING_SEEN, BrokenError, JudgedState
 from unstuck.invariants.exhaustive.progress import Progress
+from unstuck.invariants.exhaustive.result import Bounds, SearchResult
 from unstuck.invariants.exhaustive.tree import ROOT, Tree
-from unstuck.invariants.exhaustive.turns import FAILURES, PROGRESS, Turn, Turns
-from unstuck.invariants.exhaustive.world import NOTHING_SEEN, BrokenError, World
 from unstuck.invariants.judge import Judge, Violation, holds
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.report import Counterexample
@@ -23,7 +23,6 @@ from unstuck.models.observation import Observation
 from unstuck.models.process import ModelError
 
 _MEGABYTE = 1 << 20 if sys.platform == "darwin" else 1 << 10  # in the units of `ru_maxrss`
-_REPORT_EVERY = 128  # states
 _WEIGH_EVERY = 16  # edges
 _COLLECT_EVERY = 100_000  # objects
 
@@ -33,45 +32,41 @@ def explore(
     case: Case,
     bounds: Bounds | None = None,
     *,
-    key: Callable[[World], Hashable] = World.key,
-    on_progress: Callable[[float], None] = lambda share: None,
-) -> Outcome:
+    key: Callable[[JudgedState], Hashable] = JudgedState.key,
+) -> SearchResult:
     """Visit every state within the bounds, and stop at the first violation: a shortest one.
 
-    Worlds with the same `key` are one state. `on_progress` is told what share of the states
-    found so far have been expanded.
+    States with the same `key` are one.
     """
     if (refusal := engine.load(case.load).rejected) is not None:
         raise ModelError(refusal)
     thresholds = gc.get_threshold()
     gc.set_threshold(_COLLECT_EVERY)  # The default spends a tenth of the time on waiting states.
     try:
-        return _Search(engine, case, bounds or Bounds(), key).run(on_progress)
+        return _Search(engine, case, bounds or Bounds(), key).run()
     finally:
         gc.set_threshold(*thresholds)
 
 
 class _Search:
     def __init__(
-        self, engine: Explorable, case: Case, bounds: Bounds, key: Callable[[World], Hashable]
+        self, engine: Explorable, case: Case, bounds: Bounds, key: Callable[[JudgedState], Hashable]
     ) -> None:
         self._began = time.monotonic()
         self._case, self._bounds, self._key = case, bounds, key
         self._kinds_without_failure = tuple(each for each in bounds.kinds if each not in FAILURES)
-        self._root = World(engine, Judge(case.load, engine.hello()), NOTHING_SEEN)
-        self._turns, self._tree, self._progress = Turns(case), Tree(self._root), Progress()
+        self._root = JudgedState(engine, Judge(case.load, engine.hello()), NOTHING_SEEN)
+        self._actions, self._tree, self._progress = Actions(case), Tree(self._root), Progress()
         # Each key's state: of those found, the one that has had the fewest failures.
         self._states: dict[Hashable, int] = {}
         self._ends, self._dead_ends = array("I", [ROOT]), array("I")
-        self._outcome = Outcome(bounds, sampled=self._turns.values.sampled)
+        self._outcome = SearchResult(bounds, sampled=self._actions.values.sampled)
         self._outcome.report.applied = self._root.judge.applied
 
-    def run(self, on_progress: Callable[[float], None]) -> Outcome:
+    def run(self) -> SearchResult:
         outcome, state = self._outcome, ROOT
         while state < len(self._tree) and outcome.whole and self._expand(state):
             state += 1
-            if state % _REPORT_EVERY == 0:
-                on_progress(state / len(self._tree))
         if outcome.failure is None:
             self._find_what_is_held(unexplored=range(state, len(self._tree)))
         if outcome.whole and outcome.sampled:
@@ -80,39 +75,39 @@ class _Search:
         return outcome
 
     def _expand(self, state: int) -> bool:
-        """Take every turn from this state. False if that was cut short."""
-        outcome, world, stays = self._outcome, self._tree.take(state), True
-        for turn in self._turns_at(state, world):
+        """Take every action from this state. False if that was cut short."""
+        outcome, judged, stays = self._outcome, self._tree.take(state), True
+        for action in self._actions_at(state, judged):
             if self._is_spent():
                 return False
             outcome.edges += 1
-            outcome.turns[turn.kind] += 1
+            outcome.actions[action.kind] += 1
             try:
-                after = world.after(turn.command)
+                after = judged.after(action.command)
             except BrokenError as broken:
-                self._fail(state, broken.violation, (turn.command, broken.seen))
+                self._fail(state, broken.violation, (action.command, broken.seen))
                 return False
             outcome.report.edges.update(after.engine.edges)
             outcome.report.reached.update(after.engine.entered)
-            if self._is_one_retry_too_many(turn.command, after.seen):
+            if self._is_one_retry_too_many(action.command, after.seen):
                 continue
-            if (target := self._find_or_add(state, turn, after)) is None:
+            if (target := self._find_or_add(state, action, after)) is None:
                 return False
-            if target != state and turn.kind in PROGRESS:
+            if target != state and action.kind in PROGRESS:
                 self._progress.add(state, target)
                 stays = False
-        if stays and world.seen.status == "active":
+        if stays and judged.seen.status == "active":
             self._dead_ends.append(state)
-            self._explain(state, world)
+            self._explain(state, judged)
         return True
 
-    def _turns_at(self, state: int, world: World) -> list[Turn]:
+    def _actions_at(self, state: int, judged: JudgedState) -> list[Action]:
         if state == ROOT:
-            return self._turns.first()
+            return self._actions.first()
         may_fail = self._tree.failures[state] < self._bounds.failures
         kinds = self._bounds.kinds if may_fail else self._kinds_without_failure
-        return self._turns.after(
-            world.seen, world.engine.next_deadline(), kinds, world.earlier_work
+        return self._actions.after(
+            judged.seen, judged.engine.next_deadline(), kinds, judged.earlier_work
         )
 
     def _is_one_retry_too_many(self, command: Command, seen: Observation) -> bool:
@@ -127,12 +122,12 @@ class _Search:
             for each in seen.incidents
         )
 
-    def _find_or_add(self, parent: int, turn: Turn, world: World) -> int | None:
+    def _find_or_add(self, parent: int, action: Action, judged: JudgedState) -> int | None:
         """A state that is reached again with fewer failures has more ahead of it, so it is
         expanded again. It is counted once. None if there is no room for it."""
-        tree, outcome, key = self._tree, self._outcome, self._key(world)
-        failures = tree.failures[parent] + (turn.kind in FAILURES)
-        known, ended = self._states.get(key), world.seen.status != "active"
+        tree, outcome, key = self._tree, self._outcome, self._key(judged)
+        failures = tree.failures[parent] + (action.kind in FAILURES)
+        known, ended = self._states.get(key), judged.seen.status != "active"
         if known is not None and (ended or tree.failures[known] <= failures):
             return known
         if known is None:
@@ -142,7 +137,7 @@ class _Search:
             outcome.states += 1
             outcome.ended += ended
             outcome.depth = tree.depths[parent] + 1
-        self._states[key] = state = tree.add(parent, turn.command, failures, world)
+        self._states[key] = state = tree.add(parent, action.command, failures, judged)
         if ended:
             self._ends.append(state)
         return state
@@ -167,9 +162,9 @@ class _Search:
             if self._outcome.failure is None:
                 self._explain(state, self._tree.take(state))
 
-    def _explain(self, state: int, world: World) -> None:
+    def _explain(self, state: int, judged: JudgedState) -> None:
         """Nothing leads on from here. Either the model is why, or the engine is stuck."""
-        verdict = holds(world.judge)
+        verdict = holds(judged.judge)
         if isinstance(verdict, Violation):
             self._fail(state, verdict)
             return

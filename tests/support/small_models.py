@@ -4,7 +4,7 @@ from attrs import evolve
 
 from unstuck.analysis.inputs import made_up_variables
 from unstuck.invariants.exhaustive import Bounds
-from unstuck.invariants.exhaustive.turns import MISUSE, USUAL
+from unstuck.invariants.exhaustive.actions import MISUSE, USUAL
 from unstuck.invariants.search import Case
 from unstuck.models.builder import (
     ProcessBuilder,
@@ -19,8 +19,10 @@ from unstuck.models.builder import (
     retry_after,
     signal,
 )
-from unstuck.models.elements import Compensate, Error, Escalation, Link, Terminate
+from unstuck.models.elements import Compensate, Error, ErrorRule, Escalation, Link, Terminate
+from unstuck.models.expressions import feel
 from unstuck.models.values import freeze
+from unstuck.spec.searches import SEARCHES
 
 SMALL = {}
 
@@ -35,40 +37,38 @@ def begin(id="main"):
     return ProcessBuilder(id).start()
 
 
-def small(failures):
-    def register(model):
-        SMALL[model.__name__] = model(), Bounds(failures=failures, kinds=USUAL + MISUSE)
-
-    return register
+def small(model):
+    bounds = Bounds(failures=SEARCHES[model.__name__].failures, kinds=USUAL + MISUSE)
+    SMALL[model.__name__] = model(), bounds
 
 
-@small(failures=3)
+@small
 def both_layers():
     policies = {"policy": retry_after(2), "incident_policy": retry_after(5, 7)}
     return case_of(begin().job("charge", **policies).end())
 
 
-@small(failures=2)
+@small
 def deadline():
     main = begin().job("charge", policy=retry_after(2), incident_policy=retry_after(5)).end()
     main.boundary("late", after("PT10S"), on="charge").end()
     return case_of(main.boundary("declined", Error("no"), on="charge").task("tell").end())
 
 
-@small(failures=1)
+@small
 def reminders():
     main = begin().task("review").end()
     main.boundary("remind", every("R2/PT10S"), on="review", interrupting=False).end()
     return case_of(main.boundary("withdrawn", message("stop"), on="review").end())
 
 
-@small(failures=2)
+@small
 def fork_and_join():
     main = begin().parallel("fork").task("left").parallel("join").user_task("sign").end()
     return case_of(main.at("fork").task("right").to("join"))
 
 
-@small(failures=1)
+@small
 def choices():
     main = begin().inclusive("split").when("=a").task("left").inclusive("join").exclusive("again")
     main.when("=c = true").throw("jump", Link("on")).at("again").when("=c = null").end()
@@ -76,40 +76,40 @@ def choices():
     return case_of(main.at("split").when("=b").task("right").to("join"), c=(True, False, None))
 
 
-@small(failures=1)
+@small
 def rework():
     main = begin().exclusive("merge").task("draft").exclusive("good").when("=ok").end()
     return case_of(main.at("good").otherwise().to("merge"))
 
 
-@small(failures=2)
+@small
 def parallel_items():
     loop = for_each("item", "=items", collect=("results", "=result"))
     return case_of(begin().task("each", loop=loop).end(), items=(freeze(["a", "b"]), freeze([])))
 
 
-@small(failures=1)
+@small
 def first_to_finish():
     loop = repeat(2, until="=numberOfCompletedInstances = 1")
     main = begin().task("ask", loop=loop).task("twice", loop=repeat(2, sequential=True))
     return case_of(main.task("poll", loop=loop_while("=more", maximum=2)).end())
 
 
-@small(failures=2)
+@small
 def call():
     main = begin().call("ship", "child", incident_policy=retry_after(5)).end()
     main.boundary("lost", Error("lost"), on="ship").end()
     return case_of(main, begin("child").task("pack").job("send", retries=1).end())
 
 
-@small(failures=1)
+@small
 def saga():
     main = begin().task("book").task("unbook", compensates="book")
     main.task("pay").task("refund", compensates="pay")
     return case_of(main.throw("undo", Compensate()).end("gave_up", Error("failed")))
 
 
-@small(failures=1)
+@small
 def events():
     main = begin().event_gateway("race").catch("paid", message("paid", "=order"))
     main.receive("confirmed", message("confirmed")).throw("announce", signal("done")).end()
@@ -118,7 +118,7 @@ def events():
     return case_of(main.end().start("by_post", message("letter")).to("check"))
 
 
-@small(failures=1)
+@small
 def scopes():
     main = begin()
     with main.sub_process("handle"):
@@ -130,14 +130,14 @@ def scopes():
     return case_of(main.end())
 
 
-@small(failures=1)
+@small
 def terminate():
     main = begin().task("first").parallel("fork").job("cut_short").end()
     main.at("fork").end("stop", Terminate())
     return case_of(main.at("fork").pass_through("running").pass_through("on").end())
 
 
-@small(failures=1)
+@small
 def listeners():
     main = begin()
     with main.sub_process("guarded"):
@@ -156,7 +156,7 @@ def listeners():
     return case_of(main.end("undo", Compensate()), total=(1, 10, -1))
 
 
-@small(failures=1)
+@small
 def nested():
     main = begin()
     with main.sub_process("rounds", loop=loop_while("=loopCounter < 2", test_before=True)):
@@ -168,11 +168,23 @@ def nested():
     )
 
 
-@small(failures=1)
+@small
 def missing_data():
     main = begin().task("load", inputs={"x": "${a}"}, outputs={"y": "${b}"})
     main.task("each", loop=for_each("item", "${items}")).receive("wait", message("go", "${key}"))
     return evolve(case_of(main.end(), items=(freeze([1]),)), fixed=freeze({}))
+
+
+@small
+def late_failures():
+    main = begin().task("poll", loop=loop_while("=more", maximum=2))
+    main.job("map", retries=1, outputs={"y": "${b}"}).end()
+    case = case_of(main.boundary("refused", Error("no"), on="map").end(), more=(False, None))
+    rules = (ErrorRule(feel("more = null"), "no"),)
+    nodes = [evolve(it, error_rules=rules) if it.id == "map" else it for it in case.nodes.values()]
+    return evolve(
+        case, processes=(evolve(case.processes[0], nodes=tuple(nodes)),), fixed=freeze({})
+    )
 
 
 def long_haul():

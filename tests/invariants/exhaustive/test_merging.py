@@ -10,7 +10,7 @@ from support.forkable import Forkable
 from support.small_models import SMALL
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.exhaustive import explore
-from unstuck.invariants.exhaustive.turns import USUAL, Turns
+from unstuck.invariants.exhaustive.actions import USUAL, Actions
 from wrong_engines.catalogue import WRONG
 
 DEEP = os.environ.get("UNSTUCK_PROFILE") == "deep"
@@ -34,7 +34,7 @@ CAUGHT = {
 }
 
 
-def apart(world):
+def apart(judged):
     return object()
 
 
@@ -53,19 +53,19 @@ def test_a_violation_is_found_as_early_with_merging_as_without(wrong, model):
 def test_states_that_are_merged_have_the_same_successors(model):
     """By induction, then, they have the same futures, and the judge finds no fault in either."""
     case, bounds = SMALL[model]
-    turns, first, compared = Turns(case), {}, []
+    actions, first, compared = Actions(case), {}, []
 
-    def successors(world):
-        following = turns.after(world.seen, world.engine.next_deadline(), USUAL)
-        return {(turn.kind, world.after(turn.command).key()) for turn in following}
+    def successors(judged):
+        following = actions.after(judged.seen, judged.engine.next_deadline(), USUAL)
+        return {(action.kind, judged.after(action.command).key()) for action in following}
 
-    def key(world):
-        key = world.key()
-        twin = first.setdefault(key, world)
-        differs = twin.seen.work != world.seen.work or twin.seen.now != world.seen.now
+    def key(judged):
+        key = judged.key()
+        twin = first.setdefault(key, judged)
+        differs = twin.seen.work != judged.seen.work or twin.seen.now != judged.seen.now
         if differs and (DEEP or len(compared) < 20):
             compared.append(key)
-            assert successors(twin) == successors(world)
+            assert successors(twin) == successors(judged)
         return key
 
     explore(ReferenceAdapter(), case, bounds if DEEP else evolve(bounds, states=50), key=key)
@@ -79,12 +79,12 @@ def test_every_state_of_an_unmerged_search_is_one_of_the_merged_search(model):
     merged, unmerged = set(), set()
 
     def search(found, key, bounds):
-        def note(world):
-            found.add(world.key())
-            return key(world)
+        def note(judged):
+            found.add(judged.key())
+            return key(judged)
 
         return explore(ReferenceAdapter(), case, bounds, key=note)
 
-    assert search(merged, lambda world: world.key(), bounds).whole
+    assert search(merged, lambda judged: judged.key(), bounds).whole
     assert search(unmerged, apart, evolve(bounds, states=UNMERGED_STATES)).states > len(unmerged)
     assert unmerged <= merged

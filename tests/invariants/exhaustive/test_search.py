@@ -5,8 +5,8 @@ from support.small_models import SMALL, begin, case_of, long_haul
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.engine.core import jobs
 from unstuck.invariants.exhaustive import Bounds, explore, tree, values
+from unstuck.invariants.exhaustive.actions import PROGRESS
 from unstuck.invariants.exhaustive.progress import Progress
-from unstuck.invariants.exhaustive.turns import PROGRESS
 from unstuck.models.builder import after, for_each
 from unstuck.models.commands import Complete, Fail, Start
 from wrong_engines.catalogue import WRONG
@@ -35,7 +35,7 @@ def test_counts_that_can_be_worked_out_on_paper():
 
 def test_failures_are_bounded():
     main = begin().task("a").end()
-    assert "fail" not in searched(main, failures=0).turns
+    assert "fail" not in searched(main, failures=0).actions
     sizes = [searched(main, failures=most).states for most in range(4)]
     assert sizes == sorted(set(sizes))
 
@@ -71,7 +71,7 @@ def test_an_expression_that_always_fails_is_not_retried_for_ever():
 def test_corrected_data_gets_past_a_gateway_even_after_the_last_vain_retry():
     main = begin().exclusive("which").when("=n < 5").end().at("which").when("=n > 5").end()
     outcome = searched(main, failures=0, kinds=PROGRESS)
-    assert outcome.turns["retry"]
+    assert outcome.actions["retry"]
     assert (outcome.whole, outcome.held) == (True, 0)
 
 
@@ -95,10 +95,10 @@ def test_a_timer_that_is_armed_later_may_fire_before_or_after_another():
     main.at("fork").task("a").catch("short", after("PT5S")).task("c").end()
     offered = set()
 
-    def note(world):
-        waiting = {token.node for token in world.seen.tokens}
-        offered.add((*sorted(waiting), world.engine.next_deadline()))
-        return world.key()
+    def note(judged):
+        waiting = {token.node for token in judged.seen.tokens}
+        offered.add((*sorted(waiting), judged.engine.next_deadline()))
+        return judged.key()
 
     explore(ReferenceAdapter(), case_of(main), Bounds(failures=0), key=note)
     assert {("long", "short", 5), ("long", "short", 10)} <= offered

@@ -14,27 +14,7 @@ from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.exhaustive import explore
 from unstuck.models import elements
 from unstuck.spec import EDGES
-
-# States, edges, depth, and the states with no end in reach. A change here is a change in what
-# the core can do, in what the judge remembers, or in the turns: find out which before updating it.
-PINNED = {
-    "both_layers": (285, 2908, 8, 1),
-    "deadline": (203, 2226, 7, 3),
-    "reminders": (62, 733, 5, 1),
-    "fork_and_join": (192, 2298, 8, 17),
-    "choices": (636, 7749, 8, 43),
-    "rework": (39, 352, 5, 2),
-    "parallel_items": (212, 2479, 7, 17),
-    "first_to_finish": (168, 1809, 8, 8),
-    "call": (213, 2571, 9, 1),
-    "saga": (163, 1653, 8, 6),
-    "events": (100, 892, 7, 12),
-    "scopes": (63, 657, 6, 1),
-    "terminate": (17, 138, 4, 1),
-    "listeners": (475, 5338, 7, 24),
-    "nested": (344, 3713, 8, 12),
-    "missing_data": (101, 1220, 7, 7),
-}
+from unstuck.spec.searches import SEARCHES
 
 _DEEP_SEARCH = """
 import json, math, resource
@@ -58,7 +38,7 @@ def test_the_contract_holds_in_every_state(model):
     outcome = searched(model)
     assert outcome.failure is None
     assert outcome.whole
-    assert (outcome.states, outcome.edges, outcome.depth, outcome.held) == PINNED[model]
+    assert (outcome.states, outcome.edges, outcome.depth, outcome.held) == SEARCHES[model][2:]
 
 
 def test_together_they_take_every_lifecycle_edge():
@@ -70,7 +50,8 @@ def test_together_they_reach_every_element():
     parts = (getattr(node, name, None) for node in nodes for name in ("trigger", "result", "loop"))
     kinds = {each for each in vars(elements).values() if isinstance(each, type)}
     own = {each for each in kinds if each.__module__ == elements.__name__}
-    unused = own - {*map(type, nodes), *map(type, parts)}
+    rules = (each for node in nodes for each in getattr(node, "error_rules", ()))
+    unused = own - {*map(type, nodes), *map(type, parts), *map(type, rules)}
     assert unused == {elements.Node, elements.Activity, elements.Flow, elements.Assignment}
 
 

@@ -1,4 +1,4 @@
-"""Every turn that anyone can take next, with the variables that it carries."""
+"""Every action that anyone can take next, with the variables that it carries."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -26,24 +26,24 @@ MISUSE = ("corrupt", "refused")
 JUST_BEFORE = 0.25
 
 
-class Turn(NamedTuple):
+class Action(NamedTuple):
     kind: str
     command: Command
 
 
-class Turns:
+class Actions:
     def __init__(self, case: Case) -> None:
         self._case, self._moves = case, Moves(case)
         self.values = Values(case)
 
-    def first(self) -> list[Turn]:
+    def first(self) -> list[Action]:
         top = self._case.by_id[self._case.process]
         events = top.start_events[None]
         starts: dict[str | None, Sequence[Node]] = {None: top.first_nodes[None]}
         if len(events) > 1:
             starts = {each.id: [each] for each in events}
         return [
-            Turn("start", commands.Start(top.id, variables, event))
+            Action("start", commands.Start(top.id, variables, event))
             for event, first in starts.items()
             for variables in self.values.at_start(first)
         ]
@@ -54,12 +54,12 @@ class Turns:
         deadline: float | None,
         kinds: tuple[str, ...],
         earlier_work: tuple[WorkView, ...] = (),
-    ) -> list[Turn]:
-        """The turns of these kinds, always in the same order."""
+    ) -> list[Action]:
+        """The actions of these kinds, always in the same order."""
         view = ClientView()
         view.work = list(earlier_work)
         view.see(seen, deadline)
-        return [Turn(kind, command) for kind in kinds for command in self._of(kind, view)]
+        return [Action(kind, command) for kind in kinds for command in self._of(kind, view)]
 
     def _of(self, kind: str, view: ClientView) -> Iterator[Command]:
         if kind == "stop_short":

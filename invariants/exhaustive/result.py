@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from unstuck.invariants.exhaustive.turns import USUAL
+from unstuck.invariants.exhaustive.actions import USUAL
 from unstuck.invariants.judge import Hold
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.search.report import Counterexample, Report
@@ -15,7 +15,8 @@ from unstuck.invariants.story import Story
 @frozen(kw_only=True)
 class Bounds:
     """`failures` says what is to be searched: runs in which work fails at most that often, and no
-    incident is retried in vain more often. The other three cut a search off. `kinds` are the turns.
+    incident is retried in vain more often. The other three cut a search off. `kinds` are those
+    of the actions to take.
     """
 
     failures: int = 1
@@ -26,7 +27,7 @@ class Bounds:
 
 
 @define
-class Outcome:
+class SearchResult:
     """An edge is one command, judged. `depth` is the most commands on a shortest way to a state.
 
     `held` counts the states from which no end is in reach, and `holds` says why, each with its
@@ -42,7 +43,7 @@ class Outcome:
     ended: int = 0
     held: int = 0
     holds: dict[Hold, Story] = Factory(dict)
-    turns: Counter[str] = Factory(Counter)
+    actions: Counter[str] = Factory(Counter)
     sampled: set[Place] = Factory(set)
     report: Report = Factory(lambda: Report(seed=0))
     cut_off_by: Literal["states", "seconds", "megabytes", "values"] | None = None

@@ -1,4 +1,4 @@
-"""One state of the search, alive: an engine, the judge with its books, and what was last seen."""
+"""One state of the search, alive: an engine, its judge, and what was last seen."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from unstuck.models.commands import Command
 from unstuck.models.observation import Observation, WorkView
 
 
-class World(NamedTuple):
+class JudgedState(NamedTuple):
     """It never changes. `earlier_work` is what was on offer one command ago."""
 
     engine: Explorable
@@ -18,8 +18,8 @@ class World(NamedTuple):
     seen: Observation
     earlier_work: tuple[WorkView, ...] = ()
 
-    def after(self, command: Command) -> "World":
-        """The next world, or a `BrokenError`."""
+    def after(self, command: Command) -> "JudgedState":
+        """The next state, or a `BrokenError`."""
         engine, judge = self.engine.fork(), self.judge.fork()
         try:
             seen = engine.send(command)
@@ -27,16 +27,16 @@ class World(NamedTuple):
             raise BrokenError(no_answer(error), None) from error
         if violations := judge.observe(command, seen):
             raise BrokenError(violations[0], seen)
-        return World(engine, judge, seen, self.seen.work)
+        return JudgedState(engine, judge, seen, self.seen.work)
 
-    def again(self, command: Command) -> "World":
+    def again(self, command: Command) -> "JudgedState":
         """`after`, for a command that has been judged before."""
         engine, judge = self.engine.fork(), self.judge.fork()
         judge.follow(command, seen := engine.send(command))
-        return World(engine, judge, seen, self.seen.work)
+        return JudgedState(engine, judge, seen, self.seen.work)
 
     def key(self) -> Hashable:
-        """The books are kept as a hash, which need only tell apart those of one engine state."""
+        """The judge's part is a hash, which need only tell apart judges of one engine state."""
         return self.engine.key(), hash(self.judge.key())
 
 
