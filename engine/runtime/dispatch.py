@@ -32,6 +32,7 @@ _REVIEW = 1.0
 _FAIR = 1.0
 # Work that is held back by what this worker already has may stand before work that is not.
 _LOOK_PAST = 4
+_FEW = 3
 
 
 class Dispatcher:
@@ -226,6 +227,8 @@ class Turn(msgspec.Struct):
 
     def _take_row(self, row: WorkRow) -> None:
         transaction = self.transaction
+        if transaction.store.is_full and not self._may_add(row.instance):
+            return
         try:
             opened = transaction.open(row.instance)
         except (RefusedError, DamagedError):
@@ -247,6 +250,8 @@ class Turn(msgspec.Struct):
         if self.is_full or share is None or share > free or job.state != "offered":
             return
         if job.id not in state.jobs.rows or opened.row.id in transaction.damaged:
+            return
+        if store.is_full and not self._may_add(opened.row.id):
             return
         rules = transaction.catalog.rules_of(state, job)
         if rules.mode == "user" or handler in store.paused:
@@ -282,5 +287,9 @@ class Turn(msgspec.Struct):
         else:
             self.taken.append(assignment)
         self.load += share
-        is_large = store.is_full or len(self.taken) >= store.work_per_commit
-        self.is_full = is_large or self.load >= self._threads
+        self.is_full = self.load >= self._threads or len(self.taken) >= store.work_per_commit
+
+    def _may_add(self, instance: str) -> bool:
+        """Among large states, a worker holds few more instances than it can work on at once."""
+        instances = {each.job.instance for each in self.taken}
+        return instance in instances or len(instances) < max(self._threads, _FEW)

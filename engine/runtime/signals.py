@@ -32,7 +32,7 @@ def stopping_on_signals(stop: Callable[[], None], pass_on: bool = False) -> Iter
     try:
         yield
     finally:
-        _stops.remove(entry)
+        _stops[:] = [each for each in _stops if each is not entry]
         if not _stops:
             _restore()
 
@@ -63,5 +63,6 @@ def _unblock() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, _forking.mask)
 
 
+os.register_at_fork(after_in_child=_stops.clear)
 os.register_at_fork(after_in_child=_restore)
 os.register_at_fork(before=_block, after_in_parent=_unblock, after_in_child=_unblock)

@@ -19,11 +19,12 @@ from unstuck.engine.core.checkpoint import Checkpoint, CheckpointError
 from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import InstanceRow, JournalRow
 
-# The cache has at most so many instances, of so many stored bytes. The last few stay whatever their
-# size, since to read a large one again for each of its steps would cost the square of its work.
+# The cache has at most so many instances, of so many stored bytes. The last few large ones are kept
+# apart from those, since to read one again for each of its steps would cost the square of its work.
 CACHED_INSTANCES = 2_000
 CACHED_BYTES = 12_000_000
-_ALWAYS_CACHED = 4
+LARGE = 3_000_000
+_LARGE_CACHED = 4
 # Entries are replaced when they weigh this many times the last whole one, and this many bytes more.
 _GROWTH = 3
 _SLACK = 32_768
@@ -65,12 +66,13 @@ class Journal:
     def __init__(self, read: Callable[[str, int], Sequence[JournalRow]]) -> None:
         self._read = read
         self._cache: OrderedDict[str, _Cached] = OrderedDict()
+        self._large: OrderedDict[str, _Cached] = OrderedDict()
         self._bytes = self.bytes_in_use = 0
         self._in_use: set[str] = set()
         self._ended: list[str] = []  # They will take no more steps, so they are not kept.
 
     def __contains__(self, instance: str) -> bool:
-        return instance in self._cache
+        return instance in self._cache or instance in self._large
 
     def load(self, row: InstanceRow, resolver: Resolver) -> State:
         self._in_use.add(row.id)
@@ -87,8 +89,7 @@ class Journal:
                 raise DamagedError(str(error)) from error
             if cached.revision != row.revision:
                 raise DamagedError(f"its revision {row.revision} is missing")
-        self._cache[row.id] = cached
-        self._bytes += cached.size
+        self._keep(row.id, cached)
         self.bytes_in_use += cached.size
         return cached.state
 
@@ -106,21 +107,30 @@ class Journal:
                 cached.next_entry(row.id, whole, history if whole == _WHOLE else None)
                 for whole in _touched_in_parts(state)
             ]
-        self._cache[row.id] = cached
-        self._bytes += cached.size
+        self._keep(row.id, cached)
         return entries
 
+    def _keep(self, instance: str, cached: _Cached) -> None:
+        if cached.size > LARGE:
+            self._large[instance] = cached
+        else:
+            self._cache[instance] = cached
+            self._bytes += cached.size
+
     def forget(self, instance: str) -> _Cached | None:
-        if (cached := self._cache.pop(instance, None)) is not None:
-            self._bytes -= cached.size
+        if (cached := self._cache.pop(instance, None)) is None:
+            return self._large.pop(instance, None)
+        self._bytes -= cached.size
         return cached
 
     def trim(self) -> None:
         cache, self.bytes_in_use = self._cache, 0
         while self._ended:
             self.forget(self._ended.pop())
-        while len(cache) > (_ALWAYS_CACHED if self._bytes > CACHED_BYTES else CACHED_INSTANCES):
+        while len(cache) > CACHED_INSTANCES or self._bytes > CACHED_BYTES:
             self.forget(next(iter(cache)))
+        while len(self._large) > _LARGE_CACHED:
+            self._large.popitem(last=False)
 
     def committed(self) -> None:
         self._in_use.clear()
@@ -133,6 +143,7 @@ class Journal:
 
     def clear(self) -> None:
         self._cache.clear()
+        self._large.clear()
         self._bytes = 0
 
 

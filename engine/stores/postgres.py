@@ -101,8 +101,9 @@ class PostgresStore(SqlStore):
             self._session.close()
 
     def in_forked_child(self) -> None:
-        """psycopg closes no connection that it finds unused in another process."""
-        self._session = _INHERITED
+        if self._session is not _INHERITED:
+            self._session.abandon()
+        self._session, self._id = _INHERITED, os.urandom(8).hex()
 
     def listen(self, wake: Callable[[], None]) -> Callable[[], None] | None:
         if self._session is _INHERITED or self._session.is_pooled:

@@ -166,6 +166,10 @@ class Session:
         with self._in_use:
             self._connection.close()
 
+    def abandon(self) -> None:
+        """In a forked child. psycopg closes no connection of another process's when it is freed."""
+        self._stop_beating.detach()
+
     def listen(self, hear: Callable[[str | None], None]) -> Callable[[], None]:
         """Give each notification's payload to `hear`, or None if some may have been missed."""
         options, over = self._options, threading.Event()
@@ -294,6 +298,8 @@ class CallersSession(Session):
 
     def close(self) -> None:
         pass
+
+    abandon = close
 
 
 def _failure(name: str, code: str, reason: str) -> StoreError:

@@ -91,7 +91,7 @@ class SqliteStore(SqlStore):
         self._scrub_at = -math.inf
 
     def close(self) -> None:
-        files, self._files = self._files, None
+        files, self._files, self._is_writing = self._files, None, False
         if files is not None:
             if self._scrub_at < math.inf:
                 with suppress(StoreError):

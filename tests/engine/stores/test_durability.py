@@ -15,7 +15,7 @@ from support.runtime import begun, engine_on, tasks
 from unstuck.engine import Engine, ManualClock, StoreError, UnavailableError
 from unstuck.engine.core import checkpoint
 from unstuck.engine.stores import journal, sql
-from unstuck.models.builder import signal
+from unstuck.models.builder import repeat, signal
 from unstuck.models.expressions import script
 
 
@@ -131,6 +131,23 @@ def test_caches_and_commits_are_bounded_by_bytes(durable, monkeypatch):
         engine.run_until_idle()
         assert engine.status().instances == {"completed": 60}
         assert max(in_memory) <= 16
+
+
+def test_a_large_instance_shares_commits_and_stays_cached(tmp_path, monkeypatch):
+    for module, limit in (journal, "CACHED_BYTES"), (journal, "LARGE"), (sql, "BYTES_IN_A_COMMIT"):
+        monkeypatch.setattr(module, limit, 30_000)
+    wide = begun("wide").task("b", loop=repeat(500)).end().build()
+    with engine_on(tmp_path / "a.db", tasks("a"), wide) as engine:
+        large, commits, read = engine.start("wide"), [], []
+        engine.start_many("p", [{"text": "x" * 5_000}] * 30)
+        cache, engine._unit_of_work.on_commit = engine._unit_of_work.store._journal, commits.append
+        entries = cache._read
+        cache._read = lambda instance, after: read.append(instance) or entries(instance, after)
+        for name in "ab":
+            engine.task(name)(lambda job: None)
+        engine.run_until_idle()
+        assert engine.status().instances == {"completed": 31}
+        assert (len(commits) < 150, large in read) == (True, False)
 
 
 @pytest.mark.parametrize("part", ["_read", "changes"])
