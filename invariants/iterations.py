@@ -5,7 +5,6 @@ from unstuck.invariants.predicates import Verdict, equal, every, invariant, true
 from unstuck.invariants.transition import Transition, is_closed, nodes_of
 from unstuck.models.commands import ABSENT, Advance, Complete, Fail, Resolve, Restart, Retry, Throw
 from unstuck.models.elements import MultiInstance, StandardLoop
-from unstuck.models.observation import IncidentView
 from unstuck.models.scenario.selectors import ordinal_of
 
 
@@ -14,11 +13,6 @@ def repeats_no_completed_iteration(step: Transition) -> Verdict:
     return every(
         equal(step.work_at[at], 0, f"{at.node}#{at.ordinal}") for at in step.history.completed
     )
-
-
-def _is_the_activitys_own(step: Transition, incident: IncidentView) -> bool:
-    is_shown = "incident.iteration" in step.fields
-    return is_shown and incident.node in step.model.loops and ordinal_of(incident) is None
 
 
 @invariant("ITER-1", "work", on=Fail | Throw)
@@ -103,16 +97,13 @@ def outputs_are_assembled_by_position(step: Transition) -> Verdict:
 
 @invariant("ITER-8", on=Complete)
 def completion_conditions_wait_for_failed_iterations(step: Transition) -> Verdict:
-    """An iteration that completes closes no other iteration's incident."""
-    task, at = step.task, step.location
-    if not (task and at and getattr(task.loop, "completion_condition", None)):
-        return None
-    if step.model.scope_may_be_cancelled(task.id) or step.model.top.boundaries[task.id]:
-        return None
+    """A completion condition closes no incident of an iteration that has failed."""
+    model = step.model
     return every(
-        true_at(task.id, not is_closed(step.incidents_after.get(then.id)))
+        true_at(then.node, not is_closed(step.incidents_after.get(then.id)))
         for then in step.before.incidents
-        if step.waits(then) and (other := step.model.locate(then)) and other.entry == at.entry
+        if step.waits(then) and getattr(model.loops.get(then.node), "completion_condition", None)
+        if not (model.scope_may_be_cancelled(then.node) or model.top.boundaries[then.node])
     )
 
 
@@ -147,9 +138,10 @@ def failures_between_iterations_have_no_ordinal(step: Transition) -> Verdict:
     return every(equal(ordinal_of(i), None, task.id) for i in step.raised if i.node == task.id)
 
 
-@invariant("SECTION-3", "work", on=Retry)
+@invariant("SECTION-3", "work", on=Retry, needs="incident.iteration")
 def retried_conditions_repeat_no_iteration(step: Transition) -> Verdict:
     """Retrying an iterated activity's own incident repeats no completed iteration."""
-    if not (step.acted_on and _is_the_activitys_own(step, step.acted_on)):
+    incident = step.acted_on
+    if not (incident and incident.node in step.model.loops and ordinal_of(incident) is None):
         return None
     return repeats_no_completed_iteration(step)

@@ -113,7 +113,7 @@ class Judge:
         if self._model is None:
             return None
         after = only_declared(observation, self.fields)
-        self._last = Transition(before, command, after, self._model, self._history, self.fields)
+        self._last = Transition(before, command, after, self._model, self._history)
         self._history = self._last.next_history = history_after(self._last)
         return self._last
 

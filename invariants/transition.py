@@ -25,10 +25,9 @@ class Transition:
         after: Observation,
         model: ModelIndex,
         history: History,
-        fields: frozenset[str],
     ) -> None:
         self.before, self.command, self.after = before, command, after
-        self.model, self.history, self.fields = model, history, fields
+        self.model, self.history = model, history
         self.next_history = history  # until the monitors have seen this step
         self.restarted, self.cancelled = Restart in history.accepted, Cancel in history.accepted
         self.accepted = after.rejected is None

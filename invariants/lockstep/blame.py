@@ -7,6 +7,7 @@ from unstuck.invariants.lockstep.reference_step import ReferenceStep
 from unstuck.invariants.lockstep.rows import Difference
 from unstuck.invariants.lockstep.rulings import RULINGS
 from unstuck.models import commands as ops
+from unstuck.models.elements import CallActivity
 from unstuck.spec import INCIDENT, INSTANCE, ITERATION, JOB
 
 # The clause that governs a field: where the difference is at an incident, and elsewhere.
@@ -15,7 +16,7 @@ _BY_FIELD = {
     "logs": ("RAISE-11", "RAISE-11"),
     "facts.all": ("FACT-2", "FACT-2"),
     "uncompensated": ("ACT-12", "ACT-12"),
-    "variables": ("TOKEN-11", "TOKEN-11"),
+    "variables": ("RAISE-13", "TOKEN-11"),
     "work.variables": ("RETRY-1", "TOKEN-11"),
     "subscriptions": ("EVENT-1", "BOUNDARY-5"),
     "incident.cause_class": ("RAISE-17", "RAISE-17"),
@@ -42,12 +43,10 @@ _REFUSING = ("RETRY-7", "RAISE-12", "ITER-6", "ACT-8", "SECTION-5", "ACT-12", "E
 
 def clause_for(step: ReferenceStep, difference: Difference) -> str:
     field, command = difference.field, step.command
-    held = {each.node for each in step.before.unclosed_incidents + step.after.unclosed_incidents}
-    hosts = {getattr(step.model.nodes.get(n), "attached_to", n) for n in difference.nodes}
-    at_an_incident = bool(held & hosts if hosts else held)
+    at_an_incident = _is_at_an_incident(step, difference)
     if step.refused:
         return _for_a_refusal(step, field)
-    if isinstance(command, ops.Restart):
+    if isinstance(command, ops.Restart) and not (at_an_incident and field == "subscriptions"):
         return "STORE-1" if at_an_incident and not field.startswith("work") else "STORE-4"
     if isinstance(command, ops.Query) and command.state:
         return "ACT-15"
@@ -59,9 +58,22 @@ def clause_for(step: ReferenceStep, difference: Difference) -> str:
         return _BY_FIELD[field][not at_an_incident]
     if field.startswith("incident.") and field != "incident.closed":
         return "RAISE-7" if step.took(INCIDENT, "fail") else "RAISE-6"
+    failed = (step.model.nodes[each.node] for each in step.after.incidents)
+    if any(getattr(node, "compensated_by", None) in difference.nodes for node in failed):
+        return "LEDGER-1"
     in_a_child = step.work is not None and not step.model.is_top_level(step.work)
     by_command = _BY_COMMAND.get(type(command), (None, None))[in_a_child]
     return by_command or _by_edge(step, field) or ("TOKEN-3" if at_an_incident else "TOKEN-9")
+
+
+def _is_at_an_incident(step: ReferenceStep, difference: Difference) -> bool:
+    """At its node, at a boundary of that, or in a child while a call has one."""
+    nodes = step.model.nodes
+    held = {each.node for each in step.before.unclosed_incidents + step.after.unclosed_incidents}
+    if difference.nodes - nodes.keys():
+        return any(isinstance(nodes[node], CallActivity) for node in held)
+    hosts = {getattr(nodes[node], "attached_to", node) for node in difference.nodes}
+    return bool(held & hosts if hosts else held)
 
 
 def _for_a_refusal(step: ReferenceStep, field: str) -> str:

@@ -20,4 +20,5 @@ def _declared_in(*modules):
 
 WRONG = _declared_in(*(f"faults.{kind.replace('-', '_')}" for kind in FAULTS))
 HELD_OUT = _declared_in("held_out")
+CELLS = _declared_in("cells.engines")
 LEGAL = _declared_in("legal.presentation", "legal.rulings")

@@ -8,18 +8,18 @@ import sys
 from statistics import median
 
 from wrong_engines import measuring
-from wrong_engines.catalogue import HELD_OUT, LEGAL, WRONG
+from wrong_engines.catalogue import CELLS, HELD_OUT, LEGAL, WRONG
 
 LEAST_SHARE = 0.9
 LONGEST_MEDIAN_STORY = 6
 UNSEEN_SEEDS, RUNS_OF_A_SEED = range(70_000, 70_200), 100
 
 
-def held_out():
+def held_out(engines=HELD_OUT):
     """It reports, and never fails: a bar here would be a reason to tune."""
-    print(f"{'held-out engine':52} {'breaks':11} the default run blames")
+    print(f"{'wrong engine':52} {'breaks':11} the default run blames")
     failed = named = first = by_scenarios = 0
-    for name, variant in HELD_OUT.items():
+    for name, variant in engines.items():
         found = measuring.causes(variant, runs=0)
         if needs_more := not measuring.names_its_clause(variant, found):
             found = measuring.causes(variant)
@@ -29,10 +29,14 @@ def held_out():
         first += bool(found) and found[0].clause == variant.clause
         blamed = " ".join(dict.fromkeys(each.clause for each in found)) or "nothing"
         print(f"{name:52} {variant.clause:11} {blamed}", flush=True)
-    print(f"\nOf {len(HELD_OUT)} held-out engines the default run fails {failed}:")
+    print(f"\nOf these {len(engines)} engines the default run fails {failed}:")
     print(f"{named} on their own clause, and {first} on that first.")
     print(f"The scenarios and invariants name {by_scenarios}, and the rest got the whole run.")
     return True
+
+
+def cells():
+    return held_out(CELLS)
 
 
 def wrong():
@@ -105,7 +109,7 @@ def hypothesis():
 
 PARTS = {
     part.__name__: part
-    for part in (held_out, wrong, legal, false_alarms, declaring_more, hypothesis)
+    for part in (held_out, cells, wrong, legal, false_alarms, declaring_more, hypothesis)
 }
 
 if __name__ == "__main__":
