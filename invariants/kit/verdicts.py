@@ -8,12 +8,13 @@ from typing import Literal, TypeAlias
 
 from attrs import Factory, define, evolve, frozen
 
+from unstuck.invariants.adapter import open_reference
 from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.kit.baseline import Baseline, Known
 from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE, Finding
 from unstuck.invariants.kit.options import DEFAULT_RUNS, DEFAULT_SEED, Options
-from unstuck.invariants.kit.scenario_runs import ScenarioRun
-from unstuck.invariants.scripted import DECLINED
+from unstuck.invariants.kit.scenario_runs import ScenarioRun, violations_in
+from unstuck.invariants.scripted import DECLINED, play
 from unstuck.models.observation import Greeting
 from unstuck.spec.clauses import CLAUSES, Clause
 
@@ -235,9 +236,17 @@ class Verdicts:
         if stopped := {each.obstacle for each in scenario_runs if clause not in each.passed}:
             reasons = sorted(each or "a scenario did not get to its end" for each in stopped)
             return "; ".join(reasons)
-        shown = self.greeting.fields if self.greeting else frozenset()
-        could_apply = any(each.clause == clause and each.needs <= shown for each in INVARIANTS)
-        return "its invariant never applied" if could_apply and not self.checks[clause] else ""
+        missed = not self.checks[clause] and self._could_apply(clause, scenario_runs)
+        return "its invariant never applied" if missed else ""
+
+    def _could_apply(self, clause: str, scenario_runs: list[ScenarioRun]) -> bool:
+        """Whether one does on the reference engine, if that declares no more than this one."""
+        checks = Counter[str]()
+        if self.greeting and any(each.clause == clause for each in INVARIANTS):
+            for each in scenario_runs:
+                transcript = play(each.scenario, open_reference(), self.greeting).transcript
+                violations_in(transcript, self.greeting, checks=checks)
+        return checks[clause] > 0
 
     # The baseline
 

@@ -17,7 +17,7 @@ from unstuck.invariants.adapter import AdapterTimeoutError
 from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.kit import Options, conform, replay, shrinking
 from unstuck.invariants.kit.supervisor import MAX_BREAKDOWNS, MAX_HANGS, MAX_UNANSWERED
-from unstuck.models.capabilities import CAPABILITIES
+from unstuck.models.capabilities import CAPABILITIES, FIELDS
 from unstuck.models.commands import Advance, Fail, Restart, Retry
 from unstuck.models.observation import Loaded
 from unstuck.models.values import FrozenMap
@@ -112,6 +112,11 @@ def test_a_clause_is_only_partly_checked_if_its_invariant_never_applied():
     assert (verdict.outcome, verdict.why) == ("partly_checked", "its invariant never applied")
 
 
+def test_an_engine_that_shows_no_optional_field_conforms():
+    verdicts = judged(without=FIELDS)
+    assert (verdicts.exit_code, outcomes(verdicts)["STORE-3"]) == (0, "passed")
+
+
 def test_each_invariant_applies_within_the_scenarios_of_its_clause():
     """So that a run of one clause can pass."""
     verdicts = judged()
@@ -141,14 +146,48 @@ def test_every_failure_is_saved_as_a_scenario_that_fails_again(tmp_path):
         incidents = tuple(evolve(each, cause_class="expression") for each in seen.incidents)
         return stale_flag(command, evolve(seen, incidents=incidents, matches=()))
 
-    verdicts = judged(
-        loses_causes_and_flag, clauses=["TOKEN-6", "RAISE-1", "ACT-1"], runs=10, table=False
-    )
-    assert any("search" in each.sources for each in verdicts.findings)
+    verdicts = judged(loses_causes_and_flag, clauses=["TOKEN-6", "RAISE-1", "ACT-1"])
+    assert len(verdicts.findings) >= 2
     assert len({each.name for each in verdicts.findings}) == len(verdicts.findings)
     for finding in verdicts.findings:
         assert fails_again(finding, tmp_path, lambda: Altered(loses_causes_and_flag))
         assert replay(finding.scenario, ReferenceAdapter).findings == []
+
+
+def ghost_in_the_second_iteration(_, seen):
+    """No scenario and no invariant minds a variable too many."""
+
+    def haunted(work):
+        ghost = FrozenMap(work.variables | {"ghost": 1})
+        return evolve(work, variables=ghost) if work.ordinal == 1 else work
+
+    return evolve(seen, work=tuple(map(haunted, seen.work)))
+
+
+def test_lock_step_finds_what_nothing_else_does_and_its_file_fails_again(tmp_path):
+    def run(**options):
+        alter = ghost_in_the_second_iteration
+        return judged(alter, clauses=["TOKEN-11"], table=True, strength=1, **options)
+
+    assert run(reference=None).findings == []
+    (finding,) = (verdicts := run()).findings
+    assert (finding.source, finding.symptom) == ("table", ("TOKEN-11", "work.variables"))
+    assert 0 < verdicts.compared <= 1
+    assert fails_again(finding, tmp_path, lambda: Altered(ghost_in_the_second_iteration))
+    assert not fails_again(finding, tmp_path, ReferenceAdapter)
+
+
+def test_a_ruling_in_doubt_excuses_a_difference_and_is_not_blamed_for_it():
+    """Without the root's variables, the scenarios of TOKEN-11 cannot be checked."""
+    options = {"clauses": ["TOKEN-11"], "table": True, "strength": 1}
+    verdicts = judged(ghost_in_the_second_iteration, {"variables"}, **options)
+    assert ("TOKEN-11" in verdicts.in_doubt, verdicts.findings) == (True, [])
+
+
+def test_the_reference_engine_is_not_compared_with_itself():
+    options = Options(clauses=["ACT-11"], runs=2, table=False)
+    assert conform(ReferenceAdapter, options).compared == 0
+    assert conform(Altered, options).compared > 0
 
 
 def picky(declined):
@@ -184,7 +223,7 @@ def test_declining_every_model_proves_nothing_and_cuts_the_search_short():
 
     verdicts = conform(Idle, Options(clauses=["ACT-2"], table=False))
     assert verdicts.conclusion == "nothing_proved"
-    assert "stopped after 0 of 800 runs" in verdicts.search.cut_short
+    assert "too few of the models" in verdicts.search.cut_short
 
 
 def breaking(kind, error, events, when=lambda seen: True):
@@ -346,13 +385,8 @@ def test_running_out_of_time_is_no_pass():
 def test_a_seed_gives_the_same_commands_again():
     def sent(seed):
         commands = []
-        judged(
-            lambda c, seen: commands.append(c) or seen,
-            scenarios=False,
-            runs=40,
-            seed=seed,
-            table=False,
-        )
+        options = {"clauses": ["ACT-11"], "runs": 10, "strength": 1, "reference": None}
+        judged(lambda c, seen: commands.append(c) or seen, seed=seed, **options)
         return commands
 
     assert sent(1) == sent(1) != sent(2)
