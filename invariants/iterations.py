@@ -64,12 +64,13 @@ def keeps_its_item(step: Transition) -> Verdict:
 @invariant("ITER-3", "tokens")
 def activities_wait_for_failed_iterations(step: Transition) -> Verdict:
     """An iterated activity keeps its token while one of its ordinals has an unclosed incident."""
+    had_tokens = {token.node for token in step.before.tokens or ()}
     return every(
         true_at(at.node, at.entry in step.tokens_at)
-        for then, now in step.left_alone
+        for _, now in step.left_alone
         if (at := step.model.locate(now)) and at.ordinal is not None
         if step.keeps_its_scope(at.node) and not step.model.top.boundaries[at.node]
-        if any(token.node == at.node for token in step.before.tokens or ())
+        if at.node in had_tokens
     )
 
 

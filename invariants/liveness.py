@@ -42,7 +42,7 @@ def tokens_at_tasks_have_work(step: Transition) -> Verdict:
     idle = {token.node for token in step.after.tokens or () if token.state != "incident"}
     idle.difference_update(step.next_history.given_up, (each.node for each in step.unclosed))
     offered = {work.node for work in step.after.work}
-    tasks = filter(None, map(step.model.tasks.get, idle))
+    tasks = filter(None, map(step.model.tasks.get, sorted(idle)))
     return every(true_at(task.id, task.id in offered) for task in tasks if task.mode != "job")
 
 

@@ -23,10 +23,10 @@ def no_completion_with_open_incidents(seen: Observation) -> Verdict:
 def scopes_stay_open_around_incidents(step: Transition) -> Verdict:
     """A sub-process keeps its token while an incident within it is unclosed."""
     return every(
-        true_at(scope, any(token.node == scope for token in step.after.tokens or ()))
-        for incident in step.unclosed
-        for scope in step.model.scopes.get(incident.node, ())
-        if step.keeps_its_scope(incident.node)
+        true_at(scope, scope in nodes_of(step.after.tokens or ()))
+        for node in dict.fromkeys(nodes_of(step.unclosed))
+        for scope in step.model.scopes.get(node, ())
+        if step.keeps_its_scope(node)
     )
 
 
@@ -76,11 +76,9 @@ def incident_tokens_have_incidents(step: Transition) -> Verdict:
     """A token is in the state `incident` only at a node that has an unclosed one."""
     if step.next_history.given_up:
         return None
-    return every(
-        true_at(token.node, any(each.node == token.node for each in step.unclosed))
-        for token in step.after.tokens or ()
-        if token.state == "incident"
-    )
+    failed = {incident.node for incident in step.unclosed}
+    marked = (token.node for token in step.after.tokens or () if token.state == "incident")
+    return every(true_at(node, node in failed) for node in marked)
 
 
 @invariant("TOKEN-3", "work")
@@ -174,7 +172,7 @@ def no_completion_past_a_dead_letter(step: Transition) -> Verdict:
     """An instance never completes past a dead letter, unless something has cancelled it."""
     return every(
         true_at(node, step.after.status != "completed")
-        for node in step.history.given_up
+        for node in sorted(step.history.given_up)
         if node in step.model.nodes and not step.model.scope_may_be_cancelled(node)
         if not step.model.top.boundaries[node]
     )

@@ -13,7 +13,7 @@ from unstuck.spec.incident import INCIDENT
 
 ALWAYS_SHOWN = frozenset({"rejected", "now", "status", "work", "incidents", "matches"})
 # Once one of these differs, the two engines are in different states.
-CONTROL = ("rejected", "incidents", "status", "work", "work.ordinal")
+CONTROL = ("rejected", "incidents", "work", "status", "work.ordinal")
 DATA = ("variables", "work.variables")
 
 

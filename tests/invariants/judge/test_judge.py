@@ -6,10 +6,11 @@ from support.judging import GREETING
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.judge import Judge, holds
 from unstuck.models.builder import ProcessBuilder
-from unstuck.models.commands import Advance, Complete, Fail, GiveUp, Load, Restart, Start
-from unstuck.models.elements import Message, Timer
-from unstuck.models.expressions import literal
+from unstuck.models.commands import Advance, Cancel, Complete, Fail, GiveUp, Load, Restart, Start
+from unstuck.models.elements import Message, MultiInstance, Timer
+from unstuck.models.expressions import feel, literal
 from unstuck.models.policies import RetryPolicy
+from unstuck.models.values import freeze_variables
 
 
 class Run:
@@ -93,3 +94,25 @@ def test_holds_says_what_keeps_an_instance_active(kind):
 
 def test_nothing_holds_an_ended_instance():
     assert holds(Run(begin().end("end")).judge) == []
+
+
+def test_a_second_entry_may_publish_its_outputs_over_the_firsts():
+    collecting = MultiInstance(
+        collection=feel("items"), output_element=feel("result"), output_collection="results"
+    )
+    model = begin().pass_through("fill", outputs={"items": "=[1]"})
+    with model.sub_process("twice", loop=MultiInstance(count=feel("2"), sequential=True)):
+        model.start("in").task("a", loop=collecting).end("out")
+    run = Run(model)
+    run.send(Complete(run.seen.work[0].id, freeze_variables({"result": "r", "items": []})))
+    assert run.seen.variables["results"] == ()
+
+
+def test_a_dead_letter_at_a_handler_holds_the_instance_after_its_scope_has_gone():
+    model = begin()
+    with model.sub_process("scope"):
+        model.start("in").task("a").task("undo", compensates="a").end("out")
+    run = Run(model.task("b"))
+    run.send(Complete(run.seen.work[0].id)).send(Cancel(compensate=True)).fail()
+    run.send(GiveUp(run.seen.incidents[0].id))
+    assert [(hold.kind, hold.node) for hold in holds(run.judge)] == [("dead_letter", "undo")]

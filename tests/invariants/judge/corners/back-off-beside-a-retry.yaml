@@ -1,7 +1,7 @@
 title: One ordinal's job comes back as another ordinal is retried
 clauses:
 - BOUNDARY-3
-invariant: nothing_appears_unprompted
+invariant: agrees_with_the_reference
 incident_policy: {retries: 1, waits: [120.0]}
 model:
   main:

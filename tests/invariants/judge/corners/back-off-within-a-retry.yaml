@@ -1,7 +1,7 @@
 title: A job that backs off within a retried call is no new raise
 clauses:
 - RETRY-3
-invariant: nothing_appears_unprompted
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

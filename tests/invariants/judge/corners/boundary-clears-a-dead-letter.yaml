@@ -1,7 +1,7 @@
 title: A boundary clears an iteration's dead letter, which may look like its activity's own
 clauses:
 - ACT-9
-invariant: a_dead_letter_blocks
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: A child that fails and is retried at once is another child
 clauses:
 - RAISE-6
-invariant: the_record_stands_between_raises
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

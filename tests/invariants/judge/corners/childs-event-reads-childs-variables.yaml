@@ -1,7 +1,7 @@
 title: A child's event sub-process does not see its caller's variables
 clauses:
 - RAISE-1
-invariant: only_a_failure_is_an_incident
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: A compensation event maps its outputs after its handlers have run
 clauses:
 - RAISE-13
-invariant: tokens_follow_the_rulings
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

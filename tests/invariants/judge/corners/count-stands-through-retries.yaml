@@ -1,7 +1,7 @@
 title: Retrying an activity's own incident does not start its count afresh
 clauses:
 - SECTION-6
-invariant: an_incident_names_its_iteration
+invariant: agrees_with_the_reference
 incident_policy: {retries: 1, waits: [30.0]}
 model:
   main:

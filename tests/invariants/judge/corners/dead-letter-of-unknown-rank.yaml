@@ -1,7 +1,7 @@
 title: A dead letter blocks its scope, be it an iteration's or its activity's own
 clauses:
 - ACT-10
-invariant: tokens_follow_the_rulings
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: Time that passes before an unknown deadline changes no incident's cause
 clauses:
 - RAISE-1
-invariant: failed_work_is_an_incident
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: An interrupting event sub-process drops the entries of the scopes that it cancels
 clauses:
 - ACT-12
-invariant: compensation_runs_newest_first
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

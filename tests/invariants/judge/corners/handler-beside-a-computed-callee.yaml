@@ -1,7 +1,7 @@
 title: A handler runs in a model whose calls cannot be unfolded
 clauses:
 - ACT-12
-invariant: compensation_runs_newest_first
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: A handler's ordinal within a child is not that of its call
 clauses:
 - RAISE-8
-invariant: one_execution_has_one_incident
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

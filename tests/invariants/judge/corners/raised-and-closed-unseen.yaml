@@ -1,7 +1,7 @@
 title: A child that fails, is retried at once and completes leaves no unclosed incident
 clauses:
 - JOB-7
-invariant: failed_work_is_an_incident
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

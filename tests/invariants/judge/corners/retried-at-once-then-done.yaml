@@ -1,7 +1,7 @@
 title: Work that is retried at once and then succeeds writes its results
 clauses:
 - RAISE-13
-invariant: results_are_written_with_their_step
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

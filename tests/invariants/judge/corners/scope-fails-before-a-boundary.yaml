@@ -1,7 +1,7 @@
 title: A scope that cannot arm leaves its first node's boundaries unarmed
 clauses:
 - EVENT-1
-invariant: each_token_subscribes_once
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

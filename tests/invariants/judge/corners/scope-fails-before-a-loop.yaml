@@ -1,7 +1,7 @@
 title: A scope that cannot arm fails before its first node's iterations
 clauses:
 - SECTION-1
-invariant: an_incident_names_its_iteration
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

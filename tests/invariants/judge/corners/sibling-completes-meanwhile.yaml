@@ -1,7 +1,7 @@
 title: A retried completion condition first collects what has completed meanwhile
 clauses:
 - SECTION-3
-invariant: only_a_failure_is_an_incident
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: Another token's work is not a scheduled retry's attempt
 clauses:
 - RETRY-3
-invariant: nothing_appears_unprompted
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: Jobs come back beside a retried call's, which look the same
 clauses:
 - ITER-9
-invariant: tokens_follow_the_rulings
+invariant: agrees_with_the_reference
 incident_policy: {retries: 1, waits: [30.0]}
 model:
   main:

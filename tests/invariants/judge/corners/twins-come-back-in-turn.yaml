@@ -1,7 +1,7 @@
 title: Of jobs that look alike, the one that is due comes back first
 clauses:
 - JOB-2
-invariant: nothing_appears_unprompted
+invariant: agrees_with_the_reference
 model:
   main:
     flows:

@@ -1,7 +1,7 @@
 title: Two tokens' iterations of one ordinal keep their own items over a restart
 clauses:
 - STORE-3
-invariant: a_restart_offers_only_work_in_flight
+invariant: agrees_with_the_reference
 incident_policy: {retries: 1, waits: [60.0]}
 model:
   main:
