@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from random import Random
 
 from attrs import frozen
@@ -56,14 +57,17 @@ def compare(model, seed, client, name):
 
 
 def shrunk(model, result, run):
-    """The smallest model that still differs and meets no new departure, and its result.
+    """A smaller model that still differs and meets no new departure, and its result.
 
     So a departure elsewhere in a large model does not excuse a fault.
     """
-    for less in smaller(model):
+    tried = 0
+    while (less := next(islice(smaller(model), tried, None), None)) is not None:
         found = run(less)
         if found.difference and set(found.named) <= set(result.named):
-            return shrunk(less, found, run)
+            model, result = less, found
+        else:
+            tried += 1
     return model, result
 
 
