@@ -89,9 +89,12 @@ def return_early(step: Step, thrower: Execution, catch: Catch | None) -> None:
         if scope.parent and not scope.node:
             caller = state.executions.rows[scope.parent]
             call, chain = cast(CallActivity, step.node(caller)), data.frames(state, caller)
-            returns = call.partial_results or (call.returns_on_error and is_error and not ends_here)
-            if returns and call.merge_results:
-                data.write(step, chain, data.returned(step, chain, call, scope.variables))
+            returns = call.partial_results or (
+                call.returns_on_error and call.merge_results and is_error and not ends_here
+            )
+            if returns:
+                results = data.returned(step, chain, call, scope.variables)
+                data.write(step, chain if call.merge_results else [caller], results)
         if ends_here:
             return
 

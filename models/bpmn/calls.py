@@ -33,7 +33,9 @@ def call(tag: Tag, fields: dict[str, Any]) -> dict[str, Any]:
         callee = expression(called, "processId")
         fields = fields | _zeebe(called, fields)
     elif tag.document.dialect == "camunda7" or tag.all("camunda:in", "camunda:out"):
-        fields = fields | _camunda7(tag, fields["inputs"]) | _camunda7_binding(tag)
+        fields = (
+            fields | _camunda7(tag, fields["inputs"], fields["outputs"]) | _camunda7_binding(tag)
+        )
     return fields | {"callee": callee or left_blank(tag, "callee")}
 
 
@@ -114,7 +116,9 @@ def _passed(tag: Tag, inputs: tuple[Assignment, ...]) -> tuple[bool, tuple[Assig
     return pass_all, unseen(arguments)
 
 
-def _camunda7(tag: Tag, inputs: tuple[Assignment, ...]) -> dict[str, Any]:
+def _camunda7(
+    tag: Tag, inputs: tuple[Assignment, ...], outputs: tuple[Assignment, ...]
+) -> dict[str, Any]:
     """Nothing crosses but what is listed. `local` means the call's own variables."""
     (pass_all, arguments), return_all = _passed(tag, inputs), False
     returns: list[Assignment] = []
@@ -129,7 +133,13 @@ def _camunda7(tag: Tag, inputs: tuple[Assignment, ...]) -> dict[str, Any]:
             return_all, returns = True, list(map(_unless_set, returns))
         else:
             returns.append(_crossing(line))
+    if True in local_results:
+        own = {line.target for line in (*inputs, *returns)}
+        outputs = unseen(outputs, own)
+        if return_all and outputs != unseen(outputs):
+            tag.refuse("returns all variables locally, so its outputs cannot read each other")
     return {
+        "outputs": outputs,
         "pass_all": pass_all,
         "arguments": arguments,
         "return_all": return_all,

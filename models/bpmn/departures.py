@@ -82,6 +82,9 @@ def _starts_a_race(survey: Survey, node: Node) -> bool:
         case el.SubProcess() | el.CallActivity() if survey.acts_at_once(node):
             if (loop := _multi_instance(node)) and not loop.sequential:
                 return True
+        case el.Task(mode="pass" | "in_process", loop=el.MultiInstance(sequential=False) as loop):
+            if loop.completion_condition:
+                return True
         case el.ThrowEvent(result=el.Signal() | el.Escalation()):
             return goes_on_at_once
         case el.BoundaryEvent(interrupting=False) | el.StartEvent(interrupting=False):

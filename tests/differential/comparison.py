@@ -18,6 +18,7 @@ MAX_WORK = 24
 
 # The comparison makes room for these departures, or never meets them, so they excuse nothing.
 _ALLOWED_FOR = re.compile("one at a time|handler sees the variables|collection is read once")
+_UNSET = "Cannot resolve identifier"
 _OF_A_LOOP = re.compile("loop|nrOf")
 
 
@@ -59,12 +60,16 @@ def compare(model, seed, client, name):
 def shrunk(model, result, run):
     """A smaller model that still differs and meets no new departure, and its result.
 
-    So a departure elsewhere in a large model does not excuse a fault.
+    So a departure elsewhere in a large model does not excuse a fault. Taking a part away often
+    leaves a variable unset, so a failure for want of one is no sign of the same difference.
     """
-    tried = 0
+    if result.named and _UNSET in result.difference:
+        return model, result
+    tried, may_be_unset = 0, _UNSET in result.difference
     while (less := next(islice(smaller(model), tried, None), None)) is not None:
         found = run(less)
-        if found.difference and set(found.named) <= set(result.named):
+        is_alike = found.difference and (may_be_unset or _UNSET not in found.difference)
+        if is_alike and set(found.named) <= set(result.named):
             model, result = less, found
         else:
             tried += 1

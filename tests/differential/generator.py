@@ -228,7 +228,11 @@ class _Generator:
             parts += [*self.crossing("in", inner), *self.crossing("out", Place()), child]
             parts += [self.part(each) for each in ("in_all", "out_all") if self.chance(0.4)]
             self.rng.shuffle(parts)
-            return self.part(kind, *parts, items=inner.items, local=not loops and self.chance(0.1))
+            kinds = [part.kind for part in parts]
+            is_refused = loops or ("out_all" in kinds and kinds.count("output") > 1)
+            return self.part(
+                kind, *parts, items=inner.items, local=self.chance(0.1) and not is_refused
+            )
         if kind == "task" and inner.caught and self.chance(0.3, "rule"):
             test = self.rng.choice((self.test(), "${externalTask.getErrorMessage() == 'no'}"))
             parts.append(self.part("rule", test=test, code=self.rng.choice(inner.caught)))

@@ -81,6 +81,13 @@ def test_the_variables_of_an_error_stay_in_a_child_that_does_not_return_them():
     assert run.throw("a", "E", x=1, y=2).variables == {"x": 1}
 
 
+def test_local_results_that_come_with_an_error_are_for_the_calls_outputs():
+    lines = '<camunda:out source="x" target="x" local="true"/>' + mapped(outputs={"y": "${x}"})
+    caller = tag("callActivity", "c", extensions=lines, attributes='calledElement="child"')
+    run = Play(model(caller, boundary("b", "c", "error E"), child=job("a")), x=0)
+    assert run.throw("a", "E", x=1).variables == {"x": 0, "y": 1}
+
+
 def test_a_boundary_timer_sees_its_activitys_inputs():
     timed = job("a", inputs={"sla": "PT1M"}) + boundary("b", "a", "timeDuration ${sla}")
     run = Play(model(timed, HIT), sla="PT10H")
