@@ -1,7 +1,7 @@
 """Findings about the conditions on flows, and how far made-up values can be trusted with them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from unstuck.analysis.findings import Finding, finding_at, named
@@ -105,15 +105,21 @@ def _all_false(case: Case, conditions: list[Expression]) -> dict[str, Value] | N
     # Two scripts or methods may well be each other's opposite.
     if len(case.outcomes.intersection(names)) > 1 or not case.choices.keys() >= set(names):
         return None
-    choices = [
-        [each for each in values if each is not None and type_name(each) == type_name(values[0])]
-        for values in (case.choices[name] for name in names)
-    ]
+    choices = [_realistic(case.choices[name]) for name in names]
     for row in islice(product(*choices), MOST_TRIES):
         values: dict[str, Value] = dict(zip(names, row, strict=True))
         if all(_is_false(each, values) for each in conditions):
             return values
     return None
+
+
+def _realistic(values: Sequence[Value]) -> list[Value]:
+    """Those of the expected type. Text that is tested for both yes and no has no third value."""
+    for pair in ({"yes", "no"}, {"true", "false"}):
+        answers: list[Value] = [it for it in values if isinstance(it, str) and it.lower() in pair]
+        if len(answers) == 2:
+            return answers
+    return [each for each in values if each is not None and type_name(each) == type_name(values[0])]
 
 
 def _is_false(condition: Expression, values: dict[str, Value]) -> bool:

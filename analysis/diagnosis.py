@@ -10,12 +10,13 @@ from unstuck.analysis import conditions
 from unstuck.analysis.findings import Finding, finding_at, named
 from unstuck.analysis.proof.control_flow import ControlFlow, predecessors
 from unstuck.analysis.proof.data_flow import DataFlow, written_by
-from unstuck.analysis.proof.evidence import Evidence, Situation
+from unstuck.analysis.proof.evidence import Evidence, Situation, What
 from unstuck.analysis.rules import Monitor
 from unstuck.invariants.search.case import Place
 from unstuck.models import elements as el
 from unstuck.models.process import Process
 
+_JOIN_ADVICE = "Merge alternative paths before the join, or make it an inclusive gateway."
 _RULE_ADVICE = {
     "at_most_once": "Keep a second token, a loop or a retried call from getting there.",
     "only_after": "Make every way to it lead through the step that must come first.",
@@ -60,6 +61,7 @@ class Diagnosis:
         for finding, situation, _ in (*self._deadlocks(), *self._endless(), *self._broken_rules()):
             is_aided = situation and self._evidence.runs[situation].by_operator
             yield Diagnosed(_by_operator(finding) if is_aided else finding, situation)
+        yield from self._blocked_joins()
         yield from self._second_tokens()
         yield from self._stranded()
         for place, finding in dict(self._defeated.values()).items():
@@ -74,15 +76,30 @@ class Diagnosis:
         return sorted({situation.place for situation in raised} - self._left - explained)
 
     def _deadlocks(self) -> Iterator[Diagnosed]:
-        joins = self._evidence.of("deadlock")
-        for situation, run in joins.items():
-            process, join = self._at(situation.place)
-            beside = [it.place[1] for it in joins if joins[it] is run and it.place[0] == process.id]
-            if not _is_first(process, join.id, beside):
-                continue
+        for situation, process, join in self._first_joins("deadlock"):
             message = f"the join {named(join)} can wait for ever, for a token that went another way"
-            advice = "Merge alternative paths before the join, or make it an inclusive gateway."
-            yield Diagnosed(finding_at("deadlock", process, join, message, advice), situation)
+            yield Diagnosed(finding_at("deadlock", process, join, message, _JOIN_ADVICE), situation)
+
+    def _blocked_joins(self) -> Iterator[Diagnosed]:
+        """No deadlock, since an event can cancel the scope or the instance."""
+        deadlocked = {each.place for each in self._evidence.of("deadlock")}
+        for situation, process, join in self._first_joins("blocked"):
+            if situation.place not in deadlocked and not self._evidence.runs[situation].by_operator:
+                message = (
+                    f"the join {named(join)} can wait for a token that went another way, "
+                    "until something cancels it"
+                )
+                finding = finding_at("blocked_join", process, join, message, _JOIN_ADVICE)
+                yield Diagnosed(finding, situation)
+
+    def _first_joins(self, what: What) -> Iterator[tuple[Situation, Process, el.Node]]:
+        """A join that only waits for another one is not to blame."""
+        runs = self._evidence.of(what)
+        for situation, run in runs.items():
+            process, join = self._at(situation.place)
+            beside = [it.place[1] for it in runs if runs[it] is run and it.place[0] == process.id]
+            if _is_first(process, join.id, beside):
+                yield situation, process, join
 
     def _endless(self) -> Iterator[Diagnosed]:
         for situation in self._evidence.of("never_ends"):
@@ -279,12 +296,8 @@ class Diagnosis:
 
 def _is_first(process: Process, node: str, among: list[str]) -> bool:
     """Whether none of the others comes before it. On a loop, the first in the list does."""
-    ahead = process.reachable_from([node])
-    others = [
-        it
-        for at, it in enumerate(among)
-        if it != node and (it not in ahead or at < among.index(node))
-    ]
+    ahead, rank = process.reachable_from([node]), among.index(node)
+    others = [it for at, it in enumerate(among) if it != node and (it not in ahead or at < rank)]
     return node not in process.walk_from(others)
 
 

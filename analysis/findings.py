@@ -25,6 +25,7 @@ KINDS = {
     "followed_by": Kind("error", "The instance completes without a step that your rules require."),
     "never_both": Kind("error", "Two steps complete that your rules keep apart."),
     "broken_by_operator": Kind("warning", "Only an operator's act leads to one of the errors."),
+    "blocked_join": Kind("warning", "A join can wait until something cancels it."),
     "runs_twice": Kind("warning", "A step can run twice with no loop."),
     "tokens_share_flow": Kind("warning", "Two tokens can pass an exclusive merge."),
     "dead_node": Kind("warning", "No token can reach a node."),

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import islice
 from typing import NamedTuple
 
 from unstuck.analysis.findings import finding_at, named
@@ -21,8 +21,9 @@ _EXPECTS_NULL = re.compile(r"\b(null|empty|is defined|get or else|hasVariable)\b
 
 
 class _Access(NamedTuple):
-    """A node reads a variable, or with a `source`, writes it."""
+    """A node reads a variable, or with a `source`, writes it. It is, or lies `within`, a step."""
 
+    within: str
     node: el.Node
     source: Expression | None = None
 
@@ -34,14 +35,25 @@ def data_race(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicio
         yield from _between_iterations(flow, location)
         if not _forks(process, fork) or not any(each.outputs for each in process.nodes):
             continue
-        ahead = [set(process.walk_from([it.target], fork.id)) for it in process.outgoing[fork.id]]
-        reported = set()
-        for pair in combinations(ahead, 2):
-            for own, other in permutations(pair):
-                for name, writer, rival in _conflicts(flow, process, own - other, other - own):
-                    if name not in reported:
-                        reported.add(name)
-                        yield _race(location._replace(node=writer.node), name, rival)
+        # Two nodes run in parallel if no branch leads to both.
+        branches: dict[str, int] = defaultdict(int)
+        for number, outgoing in enumerate(process.outgoing[fork.id]):
+            for node in process.walk_from([outgoing.target], avoiding=fork.id):
+                branches[node] |= 1 << number
+        every = (1 << len(process.outgoing[fork.id])) - 1
+        apart = [node for node in branches if branches[node] != every]
+        for name, accesses in _accesses(flow, process, apart).items():
+            accesses.sort(key=lambda each: each.source is None)
+            races = (
+                (writer, rival)
+                for writer in accesses
+                if writer.source
+                for rival in accesses
+                if not branches[writer.within] & branches[rival.within]
+                if not (writer.source.constant and writer.source == rival.source)
+            )
+            for writer, rival in islice(races, 1):
+                yield _race(location._replace(node=writer.node), name, rival)
 
 
 def _between_iterations(flow: ControlFlow, location: Location) -> Iterator[Suspicion]:
@@ -50,7 +62,8 @@ def _between_iterations(flow: ControlFlow, location: Location) -> Iterator[Suspi
     loop = getattr(node, "loop", None)
     if not isinstance(loop, el.MultiInstance) or loop.sequential:
         return
-    for name, [(writer, source), *_] in _accesses(flow, process, {node.id}, reading=False).items():
+    for name, accesses in _accesses(flow, process, [node.id]).items():
+        _, writer, source = min(accesses, key=lambda each: each.source is None)
         if name == loop.output_collection or not source or source.constant or name in source.reads:
             continue
         places = ((process.id, each.id) for each in process.nodes)
@@ -71,35 +84,22 @@ def _forks(process: Process, node: el.Node) -> bool:
     return isinstance(node, el.Gateway) or any(each.condition is None for each in flows)
 
 
-def _conflicts(
-    flow: ControlFlow, process: Process, own: set[str], other: set[str]
-) -> Iterator[tuple[str, _Access, _Access]]:
-    writes = _accesses(flow, process, own, reading=False)
-    rivals = _accesses(flow, process, other, reading=True) if writes else {}
-    for name in sorted(writes.keys() & rivals.keys()):
-        writer, rival = writes[name][0], min(rivals[name], key=lambda each: each.source is None)
-        if not (rival.source and rival.source.constant and rival.source == writer.source):
-            yield name, writer, rival
-
-
-def _accesses(
-    flow: ControlFlow, process: Process, branch: set[str], *, reading: bool
-) -> dict[str, list[_Access]]:
-    """Of the variables that a branch shares with the rest of its scope."""
+def _accesses(flow: ControlFlow, process: Process, nodes: list[str]) -> dict[str, list[_Access]]:
+    """Of the variables that these nodes, and all within them, share with their scope."""
     found: dict[str, list[_Access]] = defaultdict(list)
-    pending = [(process.by_id[each], frozenset[str]()) for each in sorted(branch)]
-    for node, local in pending:
+    pending = [(each, process.by_id[each], frozenset[str]()) for each in nodes]
+    for within, node, around in pending:
         loop = getattr(node, "loop", None)
-        local |= {getattr(loop, "item", ""), getattr(loop, "output_variable", "")}
+        around |= {getattr(loop, "item", ""), getattr(loop, "output_variable", "")}
         for name, source in written_by(node):
-            found[name] += [_Access(node, source)] * (name not in local)
-        local |= {line.target.partition(".")[0] for line in node.inputs}
-        for read in reads_at(flow, (process.id, node.id)) if reading else ():
-            hidden = local - read.expression.reads if read.point[0] is Stage.BEGIN else local
-            for name in read.expression.reads - hidden if not read.of_results else ():
-                found[name].append(_Access(node))
-        pending += ((each, local) for each in process.members.get(node.id, ()))
-    return {name: accesses for name, accesses in found.items() if accesses}
+            if name not in around:
+                found[name].append(_Access(within, node, source))
+        for read in reads_at(flow, (process.id, node.id)):
+            for name in sorted(read.expression.reads - around) if not read.of_results else ():
+                found[name].append(_Access(within, node))
+        local = around | {line.target.partition(".")[0] for line in node.inputs}
+        pending += ((within, each, local) for each in process.members.get(node.id, ()))
+    return found
 
 
 def _race(location: Location, name: str, rival: _Access) -> Suspicion:

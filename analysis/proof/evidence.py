@@ -51,6 +51,7 @@ What: TypeAlias = Literal[
     "no_flow",
     "incident",  # any other that the model raised with no failure of work
     "ended",
+    "blocked",  # at a join, with no other token left in the scope
     "deadlock",
     "never_ends",
     "rule",
@@ -117,8 +118,12 @@ class Evidence:
             self.note(Situation("rule", place, number), run)
         return world if memory == world.memory else World(state, world.now, memory)
 
-    def tokens_pile_up(self, state: State, run: Run) -> bool:
-        """Note two tokens at one node, and say whether tokens or calls are too many to go on."""
+    def is_overrun(self, state: State, run: Run) -> bool:
+        """Whether tokens or calls are too many to go on. It also notes where the tokens stand."""
+        for scope in state.arrivals.by_scope:
+            if (members := state.executions.of(scope)).keys() <= state.arrivals.rows.keys():
+                for each in members.values():
+                    self.note(Situation("blocked", place_of(state, each)), run)
         tokens: Counter[tuple[int, str, str | None]] = Counter()
         for each in state.executions.rows.values():
             if each.ordinal is None:

@@ -137,7 +137,7 @@ class Search:
                     break
                 world = self.evidence.observe(world, step, run)
                 is_over = world.state.status != "active" or runaways(step)
-                if is_over or self.evidence.tokens_pile_up(world.state, run):
+                if is_over or self.evidence.is_overrun(world.state, run):
                     break
                 may_fail = run.failures < coverage.limits.failures
                 if (move := self._random_move(world, rng, mishaps, may_fail)) is None:
@@ -178,7 +178,7 @@ class Search:
             coverage.states, coverage.depth = len(graph.runs), max(coverage.depth, run.length)
             if world.state.status != "active" or runaways(step):
                 graph.exits.append(state)
-            elif self.evidence.tokens_pile_up(world.state, run):
+            elif self.evidence.is_overrun(world.state, run):
                 graph.exits.append(state)
                 coverage.cut_off_by = "tokens"
             else:

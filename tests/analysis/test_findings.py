@@ -30,6 +30,15 @@ def test_a_fork_that_an_exclusive_merge_closes():
     only("runs_twice", "add", script.end())
 
 
+def test_a_join_that_only_a_time_out_frees():
+    model = begin()
+    with model.sub_process("scope"):
+        model.start("inner").exclusive("split").when("=a").user_task("left").parallel("join").end()
+        model.at("split").otherwise().user_task("right").to("join")
+    only("deadlock", "join", model.end())
+    only("blocked_join", "join", model.boundary("late", after("P1D"), on="scope").end())
+
+
 def test_a_loop_is_no_second_token_unless_it_holds_one():
     def looping(close):
         model = begin().exclusive("again").parallel("fork").user_task("a").to("join").at("fork")

@@ -89,6 +89,7 @@ def test_a_gap_between_conditions_is_no_way_out():
         ("=total < 100", "=total >= 100"),
         ("${ok}", "${!ok}"),
         ("=ok = true", "=ok = false"),
+        ("${ok == 'yes'}", "${ok == 'no'}"),
         ("=a", None),
     ],
 )
