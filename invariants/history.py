@@ -36,11 +36,13 @@ class History(NamedTuple):
     accepted: frozenset[type] = frozenset()  # the kinds of command
     shows_retrying: bool = False
     took_stale_outcome: bool = False
+    took_hopeless_failure: bool = False  # a BPMN error, or one that is not retryable
 
     @property
     def counts_are_exact(self) -> bool:
         """Rulings say what each of these does to a job's count of tries."""
-        return not (self.retried or self.took_stale_outcome or self.accepted & {Expire, Restart})
+        odd_outcome = self.took_stale_outcome or self.took_hopeless_failure
+        return not (odd_outcome or self.retried or self.accepted & {Expire, Restart})
 
     def key(self, now: float) -> Hashable:
         """The counts and the times left, with no ids or ordinals."""

@@ -23,6 +23,7 @@ def history_after(step: Transition) -> History:
         given_up |= {incident.node}
     if step.work and step.first_raise:
         failed_work = {**failed_work, step.work.id: step.first_raise.id}
+    is_hopeless = isinstance(command, ops.Throw) or not getattr(command, "retryable", True)
     return History(
         failures=_while_its_token_lasts(step, _failures(step)),
         deadlines=_while_its_token_lasts(step, _deadlines(step)),
@@ -36,6 +37,7 @@ def history_after(step: Transition) -> History:
         accepted=history.accepted | {type(command)},
         shows_retrying=history.shows_retrying or any(i.state == "retrying" for i in step.unclosed),
         took_stale_outcome=history.took_stale_outcome or step.stale_work is not None,
+        took_hopeless_failure=history.took_hopeless_failure or is_hopeless,
     )
 
 

@@ -13,11 +13,9 @@ def _tries_left(step: Transition) -> int | None:
     task, history = step.failed_task, step.history
     if not (task and task.mode == "job" and task.job_policy and step.location):
         return None
-    if task.executions or not history.counts_are_exact:
+    if task.executions or not history.counts_are_exact or step.next_history.took_hopeless_failure:
         return None
-    failed_before = history.failures.get(step.location, Failures()).times
-    retryable = isinstance(step.command, Fail) and step.command.retryable
-    return task.job_policy.retries - failed_before if retryable else None
+    return task.job_policy.retries - history.failures.get(step.location, Failures()).times
 
 
 @invariant("JOB-1", on=Fail)

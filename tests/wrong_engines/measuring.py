@@ -3,6 +3,7 @@
 A wrong engine is judged at its clause's level: only `--level chosen` holds an engine to a ruling.
 """
 
+from functools import cache
 from itertools import cycle, product
 
 from support.judging import ALL, DECLARED, judged
@@ -82,7 +83,15 @@ def hidden_by_declaring_more(variant, scenarios=None):
     for scenario in scenarios or all_scenarios():
         if "RAISE-16" not in scenario.clauses:
             transcript = play(scenario, engine, greeting).transcript
-            if sees_more_than_cosmetics(transcript, ALL.difference(COSMETIC)):
+            differs = transcript != _with_only_cosmetic_faults(scenario.id)
+            if differs and sees_more_than_cosmetics(transcript, ALL.difference(COSMETIC)):
                 seen.append(scenario.id)
                 lost += [] if sees_more_than_cosmetics(transcript, ALL) else [scenario.id]
     return seen, lost
+
+
+@cache
+def _with_only_cosmetic_faults(name):
+    (scenario,) = (each for each in all_scenarios() if each.id == name)
+    engine = Engine(*COSMETIC.values())
+    return play(scenario, engine, engine.hello()).transcript

@@ -135,3 +135,11 @@ def test_a_race_is_not_compared():
     assert ours.on_work(Complete) == theirs.on_work(Complete) == []
     assert len(ours.seen.incidents) != len(theirs.seen.incidents)
     assert theirs.judge.compared == 1
+
+
+def test_an_engine_that_retries_a_hopeless_failure_is_not_held_to_our_count():
+    model = begin().job("a", policy=RetryPolicy(1, (0,)))
+    engine = LEGAL["every-failure-is-retryable"].engine()
+    run = Run(model, engine, known=KnownDifferences({"RETRY-5"}))
+    found = run.send(Fail(run.seen.work[0].id, retryable=False)) + run.on_work(Fail)
+    assert {each.clause for each in found} == {"RETRY-5"}
