@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from unstuck.invariants.history import Deadline, Failures, History
 from unstuck.invariants.model_index import Location
-from unstuck.invariants.transition import Transition
+from unstuck.invariants.transition import Transition, is_closed
 from unstuck.models import commands as ops
-from unstuck.models.observation import WorkView
+from unstuck.models.observation import IncidentView, WorkView
 
 T = TypeVar("T")
 
@@ -19,8 +19,8 @@ def history_after(step: Transition) -> History:
     hurried, given_up, failed_work = history.hurried, history.given_up, history.failed_work
     if incident and isinstance(command, ops.Retry) and incident.state == "retry_scheduled":
         hurried |= {incident.id}
-    if incident and isinstance(command, ops.GiveUp):
-        given_up |= {incident.node}
+    if (closed := _closed_by_the_operator(step)) and isinstance(command, ops.GiveUp):
+        given_up |= {closed.node}
     if step.work and step.first_raise:
         failed_work = {**failed_work, step.work.id: step.first_raise.id}
     is_hopeless = isinstance(command, ops.Throw) or not getattr(command, "retryable", True)
@@ -45,6 +45,12 @@ def item_of(step: Transition, work: WorkView) -> dict[str, Any]:
     """The item and the `loopCounter` that an iteration's work was handed."""
     names = "loopCounter", getattr(step.model.loops[work.node], "item", None)
     return {name: value for name, value in (work.variables or {}).items() if name in names}
+
+
+def _closed_by_the_operator(step: Transition) -> IncidentView | None:
+    """An engine may ignore an act, and not say so."""
+    named = step.incident
+    return named if named and is_closed(step.incidents_after.get(named.id)) else None
 
 
 def _failures(step: Transition) -> Mapping[Location, Failures]:
@@ -100,7 +106,8 @@ def _items(step: Transition) -> Mapping[Location, dict[str, Any]]:
 
 def _undoable(step: Transition) -> Mapping[str, int]:
     undoable, handlers = step.history.undoable, step.model.compensated
-    done = step.work if step.work and step.model.is_top_level(step.work) else step.incident
+    work = step.work if step.work and step.model.is_top_level(step.work) else None
+    done = work or _closed_by_the_operator(step)
     if not (done and isinstance(step.command, ops.Complete | ops.Resolve)):
         return undoable
     if handler := handlers.get(done.node):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from unstuck.invariants.predicates import Mismatch, Verdict, equal, every, invariant, true_at
-from unstuck.invariants.transition import TOLERANCE, Transition, is_closed, nodes_of, token_shape
+from unstuck.invariants.transition import TOLERANCE, Transition, nodes_of, token_shape
 from unstuck.models import commands
 from unstuck.models.commands import Cancel, GiveUp, Query, Resolve, Retry
 from unstuck.models.observation import IncidentView
@@ -155,6 +155,6 @@ def refused_commands_change_nothing(step: Transition) -> Verdict:
 def stale_commands_are_rejected(step: Transition) -> Verdict:
     """An outcome for work that is over, or an act on a closed incident, is refused."""
     is_act = isinstance(step.command, commands.Act)
-    if not (step.stale_work or (is_act and is_closed(step.incident))):
+    if not (step.stale_work or (is_act and step.incident is None)):
         return None
     return not step.accepted if _changes_nothing(step) else None

@@ -12,17 +12,18 @@ from unstuck.models.capabilities import FIELDS
 from unstuck.models.commands import Advance, Restart, Retry
 from unstuck.models.observation import IncidentView
 
+# Each part of an incident's record, and the optional field that shows it.
+_PARTS = {it.name: f"incident.{it.name}" for it in fields(IncidentView)}
+_PARTS |= {name: "incidents" for name, field in _PARTS.items() if field not in FIELDS}
+
 
 def _is_kept(step: Transition, then: IncidentView) -> Verdict:
     now = step.incidents_after.get(then.id)
     if now is None:
         return Mismatch("no such incident", then.state, then.node)
     return now == then or every(
-        equal(
-            getattr(now, name), getattr(then, name), then.node, field if field in FIELDS else None
-        )
-        for name in (each.name for each in fields(IncidentView))
-        for field in [f"incident.{name}"]
+        equal(getattr(now, name), getattr(then, name), then.node, field)
+        for name, field in _PARTS.items()
     )
 
 

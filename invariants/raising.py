@@ -97,9 +97,7 @@ def impossible_states_fault_the_instance(step: Transition) -> Verdict:
     """An engine that finds its own state impossible fails the instance, with no incident."""
     if step.task is None:
         return None
-    return equal(step.after.status, "failed") and equal(
-        nodes_of(step.raised), [], None, "incidents"
-    )
+    return equal(step.after.status, "failed") and not step.raised
 
 
 @invariant("RAISE-6", "incident.scope")

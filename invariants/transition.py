@@ -35,10 +35,11 @@ class Transition:
         self.incidents_after = {each.id: each for each in after.incidents}
         self.unclosed = after.unclosed_incidents
 
-        # What the command names, if that is live work or an incident that is shown.
+        # What the command names, if that is live work or an unclosed incident.
         work = getattr(command, "work", None)
         self.work = next((w for w in before.work if w.id == work), None) if work else None
-        self.incident = self.incidents_before.get(getattr(command, "incident", ""))
+        incident = self.incidents_before.get(getattr(command, "incident", ""))
+        self.incident = None if is_closed(incident) else incident
         self.stale_work: str | None = None if self.work else work
 
     # Incidents

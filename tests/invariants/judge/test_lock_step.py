@@ -10,7 +10,17 @@ from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.lockstep.comparison import MAX_CANDIDATES
 from unstuck.invariants.lockstep.rulings import RULINGS
 from unstuck.models.builder import ProcessBuilder
-from unstuck.models.commands import Advance, Complete, Expire, Fail, Load, Restart, Start
+from unstuck.models.commands import (
+    Advance,
+    Complete,
+    Expire,
+    Fail,
+    GiveUp,
+    Load,
+    Resolve,
+    Restart,
+    Start,
+)
 from unstuck.models.elements import MultiInstance, Terminate
 from unstuck.models.expressions import feel
 from unstuck.models.policies import RetryPolicy
@@ -143,3 +153,11 @@ def test_an_engine_that_retries_a_hopeless_failure_is_not_held_to_our_count():
     run = Run(model, engine, known=KnownDifferences({"RETRY-5"}))
     found = run.send(Fail(run.seen.work[0].id, retryable=False)) + run.on_work(Fail)
     assert {each.clause for each in found} == {"RETRY-5"}
+
+
+def test_an_act_that_an_engine_ignores_leaves_no_dead_letter():
+    engine = LEGAL["acts-on-closed-incidents-are-ignored"].engine()
+    run = Run(begin().task("a"), engine, known=KnownDifferences({"ACT-6"}))
+    assert run.on_work(Fail) == run.send(Resolve(run.seen.incidents[0].id)) == []
+    found = run.send(GiveUp(run.seen.incidents[0].id)) + run.send(Advance(1))
+    assert {each.clause for each in found} == {"ACT-6"}
