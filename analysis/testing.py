@@ -1,5 +1,6 @@
 """A Hypothesis state machine that runs your own handlers on the real runtime, and breaks things."""
 
+import logging
 import os
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -76,6 +77,9 @@ class HandlerMachine(RuleBasedStateMachine):
         self._engine: _FaultyEngine | None = None
         self._id, self._memory, self._has_retried = "", 0, False
         self._followed: set[int] = set()
+        # Hundreds of failures that were meant would bury the one run that matters.
+        self._log = logging.getLogger("unstuck")
+        self._was_silent, self._log.disabled = self._log.disabled, True
 
     def register(self, engine: Engine) -> None:
         """Register the handlers. It is called again for each worker that replaces a lost one."""
@@ -94,6 +98,7 @@ class HandlerMachine(RuleBasedStateMachine):
         if self._engine:
             self._engine.close()
         self._folder.cleanup()
+        self._log.disabled = self._was_silent
 
     @initialize(variables=st.runner().flatmap(lambda machine: _strategy(machine.variables)))
     def start(self, variables: Mapping[str, Any]) -> None:
