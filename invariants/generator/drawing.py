@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
+from math import ceil
 from random import Random
 
 from hypothesis import strategies as st
@@ -19,8 +20,7 @@ def _weighted(entries: Mapping[str, tuple[int, object]]) -> list[str]:
 
 
 _FEATURES = {group: [""] * group.without + _weighted(group.features) for group in GROUPS}
-_SHARES = 256  # no group's weights add up to more
-_SHARE = st.integers(0, _SHARES - 1)
+_FEATURES_IN_A_LIST = 5  # on average, in a list that Hypothesis draws
 
 
 def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]:
@@ -33,19 +33,28 @@ def plans(capabilities: Iterable[str] = CAPABILITIES) -> st.SearchStrategy[Plan]
 
 @st.composite
 def _plans(draw: st.DrawFn, capabilities: frozenset[str], depth: int) -> Plan:
-    """A block draws from every group, so that changing its kind shifts no
-    later draw. All share one strategy: Hypothesis mutates evenly by strategy, and would otherwise
-    spend most examples on models that differ in one feature.
-    """
+    """A plain block takes few draws, or Hypothesis could not delete it."""
     kind = draw(st.sampled_from(_kinds(capabilities, depth)))
-    features = [
-        names[draw(_SHARE) * len(names) // _SHARES] if depth or kind in group.kinds else ""
-        for group, names in _FEATURES.items()
-    ]
+    drawn = draw(_feature_lists(kind))
+    features = [next((it for it in drawn if it in group.features), "") for group in GROUPS]
     inner = []
     if kind not in LEAVES:
         inner = draw(st.lists(_plans(capabilities, depth + 1), min_size=1, max_size=2))
     return _fitted(kind, features, inner, capabilities)
+
+
+@cache
+def _feature_lists(kind: str) -> st.SearchStrategy[list[str]]:
+    """Each feature comes about as often as its weight within its group says."""
+    names = [
+        name
+        for group, weighted in _FEATURES.items()
+        if kind in group.kinds
+        for name in group.features
+        for _ in range(ceil(100 * weighted.count(name) / len(weighted)))
+    ]
+    blanks = [""] * (100 * (_FEATURES_IN_A_LIST - 1) - len(names))
+    return st.lists(st.sampled_from(names + blanks), max_size=2 * _FEATURES_IN_A_LIST)
 
 
 def random_plan(rng: Random, capabilities: frozenset[str], depth: int = 0) -> Plan:

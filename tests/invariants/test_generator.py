@@ -86,7 +86,6 @@ def test_every_kind_and_feature_is_drawn_and_makes_a_valid_model(sample):
 
     features = [name for group in GROUPS for name in group.features]
     assert len(features) == len(set(features))
-    assert all(it.without + sum(w for w, _ in it.features.values()) <= 256 for it in GROUPS)
     assert set().union(*map(names, drawn(4000))) == {"process", *KINDS, *features}
     for plan in sample:
         for process in plan.processes():
@@ -106,4 +105,4 @@ def test_hypothesis_shrinks_a_plan_to_what_matters():
         lambda plan: "boundary.timer" in needed_by_processes(plan.processes()),
         settings=settings(phases=[Phase.generate, Phase.shrink]),
     )
-    assert plan == Plan("process", Plan("task", "timer boundary"))
+    assert plan in [Plan("process", Plan("task", f"{it}timer boundary")) for it in ("", "late ")]
