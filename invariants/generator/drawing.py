@@ -57,15 +57,21 @@ def _feature_lists(kind: str) -> st.SearchStrategy[list[str]]:
     return st.lists(st.sampled_from(names + blanks), max_size=2 * _FEATURES_IN_A_LIST)
 
 
-def random_plan(rng: Random, capabilities: frozenset[str], depth: int = 0) -> Plan:
+def random_plan(rng: Random, capabilities: frozenset[str]) -> Plan:
     """The same from a seed, which means the same whatever the version of Hypothesis."""
-    while True:
-        kind = rng.choice(_kinds(capabilities, depth))
-        features = [rng.choice(names) for names in _FEATURES.values()]
-        width = 0 if kind in LEAVES else rng.choice(_WIDTHS.get(depth, (1, 1, 2)))
-        inner = [random_plan(rng, capabilities, depth + 1) for _ in range(width)]
-        if fits(plan := _fitted(kind, features, inner, capabilities), capabilities):
-            return plan
+    # Some models are sparse: an invariant does not apply where too much else may have happened.
+    density = rng.choice((0.3, 0.7, 1, 1))
+
+    def block(depth: int) -> Plan:
+        while True:
+            kind = rng.choice(_kinds(capabilities, depth))
+            features = [rng.choice(it) * (rng.random() < density) for it in _FEATURES.values()]
+            width = 0 if kind in LEAVES else rng.choice(_WIDTHS.get(depth, (1, 1, 2)))
+            plan = _fitted(kind, features, [block(depth + 1) for _ in range(width)], capabilities)
+            if fits(plan, capabilities):
+                return plan
+
+    return block(0)
 
 
 def can_run_a_model(capabilities: frozenset[str]) -> bool:

@@ -178,7 +178,7 @@ class Driver:
             late = (each for each in options if not isinstance(each.command, commands.Expire))
             options = [each for each in late if each.place in busy] or options
         if kind == "compensate":
-            factors["corrupt"] = 40  # two rare moves would hardly ever meet
+            factors["corrupt"] = 200  # two rare moves would hardly ever meet
         if kind == "expire":
             factors["refused"] += 4  # a worker that has lost its lock is often only slow
         option = rng.choice(options)
