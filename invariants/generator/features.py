@@ -59,7 +59,7 @@ LEAVES: dict[str, tuple[int, el.Node]] = {
     "await message": (1, el.CatchEvent("await_message", trigger=message("paid", "=key"))),
     "await signal": (1, el.CatchEvent("await_signal", trigger=signal("alarm"))),
     "await condition": (1, el.CatchEvent("await_level", trigger=condition("=level >= 2"))),
-    "terminate": (3, el.EndEvent("terminate_end", result=el.Terminate())),
+    "terminate": (5, el.EndEvent("terminate_end", result=el.Terminate())),
     "milestone": (1, el.ThrowEvent("milestone")),
     "link": (1, el.ThrowEvent("link", result=el.Link(""))),
     "send message": (1, el.ThrowEvent("send", result=message("sent"))),
@@ -69,13 +69,13 @@ LEAVES: dict[str, tuple[int, el.Node]] = {
 }
 # These hold other blocks: a fork as its branches, and the rest in a row.
 CONTAINERS: dict[str, tuple[int, el.Node | None]] = {
-    "sub-process": (15, el.SubProcess("sub")),
-    "call": (18, el.CallActivity("call", callee=literal(""))),
+    "sub-process": (26, el.SubProcess("sub")),
+    "call": (22, el.CallActivity("call", callee=literal(""))),
     "sequence": (3, None),
     "twice": (4, el.ParallelGateway("twice")),  # a fork with no join sends two tokens on
     "cycle": (2, el.ExclusiveGateway("once_more")),
     "parallel fork": (18, el.ParallelGateway("fork")),
-    "inclusive fork": (8, el.InclusiveGateway("fork")),
+    "inclusive fork": (12, el.InclusiveGateway("fork")),
     "exclusive fork": (3, el.ExclusiveGateway("choose")),
     "race": (2, el.EventGateway("race")),
 }
@@ -177,7 +177,7 @@ COMPLETION = Group[Fields](
     _ACTIVITIES,
     14,
     {
-        "until one": (2, {"completion_condition": parse("=numberOfCompletedInstances >= 1")}),
+        "until one": (3, {"completion_condition": parse("=numberOfCompletedInstances >= 1")}),
         "until two": (1, {"completion_condition": parse("=numberOfCompletedInstances >= 2")}),
         "until flag": (2, {"completion_condition": parse("=flag")}),
         "failing completion": (1, {"completion_condition": parse(FAILS)}),

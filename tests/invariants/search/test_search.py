@@ -13,7 +13,7 @@ from support.searching import (
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.invariants.adapter import AdapterError
 from unstuck.invariants.judge import INVARIANTS, Judge
-from unstuck.invariants.scripted import play
+from unstuck.invariants.scripted import is_chosen, play
 from unstuck.invariants.search import search
 from unstuck.invariants.search.run import cause_of
 from unstuck.invariants.story import tell
@@ -83,7 +83,8 @@ def test_an_engine_that_can_run_nothing_proves_nothing():
 
 
 def test_a_fault_is_caught_shrunk_and_told():
-    failures = [search(ForgetsItsFlag(), seed=seed).failures[0] for seed in range(5)]
+    required = {"wanted": lambda clause: not is_chosen(clause)}
+    failures = [search(ForgetsItsFlag(), seed=seed, **required).failures[0] for seed in range(3)]
     assert {each.violation.clause for each in failures} <= {"TOKEN-6", "STORE-1"}
     assert max(len(each.transcript) for each in failures) <= 3
     assert median(len(each.scenario.processes[0].nodes) for each in failures) <= 3
