@@ -277,7 +277,7 @@ def recovered_sequence_repeats_the_iteration_before_its_condition(start_retry, s
     """An iteration is stored as completed only once the completion condition has been tested."""
     state = step.state
     if (
-        in_cell(state, execution, "condition restarted")
+        in_cell(state, execution, "loop-condition restarted")
         and state.iteration_sets.rows[execution.id].kind == "sequential"
     ):
         _repeat_last_iteration(step, execution)
@@ -290,7 +290,7 @@ def scheduled_retry_of_a_loop_condition_repeats_the_job(start_retry, step, execu
     """The policy knows only how to run a job again."""
     state = step.state
     if (
-        in_cell(state, execution, "job condition retry_scheduled")
+        in_cell(state, execution, "job loop-condition retry_scheduled")
         and state.iteration_sets.rows[execution.id].kind == "loop"
     ):
         _repeat_last_iteration(step, execution)

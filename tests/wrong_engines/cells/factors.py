@@ -53,4 +53,4 @@ def _factors(state, execution):
         if incident.cause_class == "data_flow":
             yield "input" if incident.phase == "entering" else "output"
         if incident.cause_class == "expression" and incident.phase == "iterating":
-            yield "condition"
+            yield "loop-condition"

@@ -1,29 +1,51 @@
-"""Each engine is wrong in its cell, and right on a plain story."""
+"""Each engine is wrong in its cell, and right on a plain story.
+
+Whether the default run gets to the cell takes minutes to find out, so `make judge` reports that.
+"""
 
 import pytest
 
-from wrong_engines.cells import engines
+from support.judging import ALL, judged
+from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.spec.clauses import CLAUSES
+from wrong_engines.catalogue import CELLS
+from wrong_engines.cells.engines import WITNESSES
 from wrong_engines.cells.witness import Witness, without_ids
 from wrong_engines.patching import Engine
-from wrong_engines.variant import Variant
 
-CELLS = {each.name: each for each in vars(engines).values() if isinstance(each, Variant)}
 PLAIN = Witness("task timer", "fail, advance 30, restart, retry, fail, resolve, complete")
+# Lock step sees the difference, but blames TOKEN-9, which binds no engine by default.
+MISBLAMED = {"uncaught-error-in-a-parallel-set-disarms-its-reminder"}
+
+
+def answers(engine, witness):
+    """What can be seen after each command, and how much work has been handed out by then."""
+    handed_out = set()
+    for _, seen in list(witness.play(engine))[1:]:
+        assert seen.status != "failed", "the patch broke the engine"
+        handed_out |= {each.id for each in seen.work}
+        yield without_ids(seen), len(handed_out)
 
 
 def differs(variant, witness):
-    for (line, right, due), (_, seen, handed_out) in zip(
-        witness.play(Engine()), witness.play(variant.engine()), strict=True
-    ):
-        assert right.rejected is None, line
-        if without_ids(seen) != without_ids(right) or handed_out != due:
-            assert seen.status != "failed", "the patch broke the engine"
-            return True
-    return False
+    return list(answers(variant.engine(), witness)) != list(answers(Engine(), witness))
+
+
+def violations(engine, witness):
+    _, found = judged(list(witness.play(engine)), ALL, ReferenceAdapter())
+    return [violation for _, violation in found]
 
 
 @pytest.mark.parametrize("name", CELLS)
 def test_it_differs_from_the_reference_on_its_witness_and_not_on_a_plain_story(name):
     assert CELLS[name].level == "required"
-    assert differs(CELLS[name], engines.WITNESSES[name])
+    assert differs(CELLS[name], WITNESSES[name])
     assert not differs(CELLS[name], PLAIN)
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_the_judge_fails_its_witness_on_a_required_clause(name, request):
+    request.applymarker(pytest.mark.xfail(name in MISBLAMED, reason="misblamed", strict=True))
+    assert violations(Engine(), WITNESSES[name]) == []
+    blamed = {each.clause for each in violations(CELLS[name].engine(), WITNESSES[name])}
+    assert any(CLAUSES[clause].level == "required" for clause in blamed), blamed

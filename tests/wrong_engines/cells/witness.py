@@ -35,15 +35,14 @@ class Witness:
     story: str
 
     def play(self, engine):
-        """Each command, its answer, and how much work has been handed out so far."""
-        loaded = engine.load(commands.Load((_CHILD, _process(set(self.model.split())))))
-        assert loaded.rejected is None, loaded.rejected
-        seen = engine.send(commands.Start("main", _ITEMS))
-        handed_out = {each.id for each in seen.work}
+        """Each request and its answer, from the `Load` on."""
+        load = commands.Load((_CHILD, _process(set(self.model.split()))))
+        yield load, engine.load(load)
+        start = commands.Start("main", _ITEMS)
+        yield start, (seen := engine.send(start))
         for line in self.story.split(", "):
-            seen = engine.send(_command(seen, *line.split()))
-            handed_out |= {each.id for each in seen.work}
-            yield line, seen, len(handed_out)
+            command = _command(seen, *line.split())
+            yield command, (seen := engine.send(command))
 
 
 def without_ids(seen):
