@@ -67,6 +67,7 @@ def play(cell: Cell, boundary_fires: bool, run: Run) -> None:
     story.restart("before the act")
     story.act()
     story.restart("after the act")
+    story.go_on_afterwards()
     if boundary_fires:
         story.fire_the_boundary()
     drain(run, Random(0), generous=False)
@@ -110,7 +111,10 @@ class _Story:
 
     def go_on_beside_it(self) -> None:
         self._send(_PAUSE)
-        self._make("complete")
+        if self._cell.sibling == "succeeds":
+            self._make("complete")
+        elif self._cell.sibling == "fails":
+            self._make("fail_for_good" if self._cell.activity == "job" else "fail")
         if self._cell.boundary.startswith("non-interrupting"):
             self.fire_the_boundary()
 
@@ -138,6 +142,21 @@ class _Story:
                 self._send(commands.Cancel(compensate=self._cell.act == "compensate"))
             case "await the boundary":
                 self.fire_the_boundary()
+
+    def go_on_afterwards(self) -> None:
+        """A retry that is under way succeeds first."""
+        if self._cell.afterwards == "all succeeds" or not self._run.alive:
+            return
+        if any(each.state == "retrying" for each in self._view.incidents):
+            self._make("complete")
+        match self._cell.afterwards:
+            case "another iteration fails":
+                self.bring_about_the_incident()
+            case "give up":
+                self._make("give_up")
+            case "compensate":
+                self._make("compensate")
+        self.restart("after the act")
 
     def fire_the_boundary(self) -> None:
         match self._cell.boundary.split()[-1]:

@@ -11,7 +11,8 @@ from unstuck.models.capabilities import CAPABILITIES
 # The values of each dimension, with the capabilities that their commands need.
 DIMENSIONS: dict[str, dict[str, str]] = {
     "activity": dict.fromkeys(("task", "job", "user task", "sub-process", "call"), ""),
-    "iteration": dict.fromkeys(("none", "parallel", "sequential", "loop"), ""),
+    # "until two" is parallel, with a completion condition that two successes make true.
+    "iteration": dict.fromkeys(("none", "parallel", "until two", "sequential", "loop"), ""),
     # Which iteration the work fails in: one of three, or the only one.
     "ordinal": dict.fromkeys(("first", "middle", "last", "only"), ""),
     "failure": {
@@ -25,7 +26,7 @@ DIMENSIONS: dict[str, dict[str, str]] = {
         "way out": "",
         "collection": "",
         "element": "",
-        "completion": "",
+        "completion": "",  # the completion condition, or that of a loop
     },
     "boundary": {
         "none": "",
@@ -55,23 +56,43 @@ DIMENSIONS: dict[str, dict[str, str]] = {
         "after the act": "restart",
         "after every command": "restart",
     },
+    # The rest say what else goes on: whether the activity has an incident policy, what a sibling
+    # iteration does before the act, and what follows the act.
+    "policy": {"none": "", "1 retry": "policy.incident"},
+    "sibling": dict.fromkeys(("succeeds", "fails", "keeps running"), ""),
+    "afterwards": {
+        "all succeeds": "",
+        "another iteration fails": "",
+        "give up": "give_up",
+        "compensate": "cancel cancel.compensate",
+    },
 }
 
-# The value on the left makes sense only with these values of another dimension.
-_MULTI_INSTANCE = "iteration", {"parallel", "sequential"}
-_ONLY_WITH: dict[Entry, tuple[str, set[str]]] = {
-    ("failure", "technical"): ("activity", {"task", "job", "sub-process", "call"}),
-    ("failure", "not retryable"): ("activity", {"task", "job", "sub-process", "call"}),
-    ("failure", "lost lock"): ("activity", {"job", "sub-process", "call"}),
-    ("failure", "error end"): ("activity", {"call"}),
-    ("failure", "collection"): _MULTI_INSTANCE,
-    ("failure", "element"): _MULTI_INSTANCE,
-    ("failure", "completion"): _MULTI_INSTANCE,
-    ("ordinal", "first"): ("iteration", {"parallel", "sequential", "loop"}),
-    ("ordinal", "middle"): ("iteration", {"parallel", "sequential", "loop"}),
-    ("ordinal", "last"): ("iteration", {"parallel", "sequential", "loop"}),
-    ("ordinal", "only"): ("iteration", {"none", "parallel", "sequential"}),
-    ("act", "await the boundary"): ("boundary", {"timer", "message", "signal"}),
+_AUTOMATED = {"task", "job", "sub-process", "call"}
+_SETS = {"parallel", "until two", "sequential"}
+_OF_THREE = {"parallel", "sequential", "loop"}
+_GOING_ON = {"retry", "retry with variables", "automatic retry", "resolve", "give up"}
+_HAS_SIBLINGS = {"iteration": {"parallel", "until two"}, "ordinal": {"first", "middle"}}
+# The value on the left makes sense only with these values of other dimensions.
+_ONLY_WITH: dict[Entry, dict[str, set[str]]] = {
+    ("failure", "technical"): {"activity": _AUTOMATED},
+    ("failure", "not retryable"): {"activity": _AUTOMATED},
+    ("failure", "lost lock"): {"activity": _AUTOMATED - {"task"}},
+    ("failure", "error end"): {"activity": {"call"}},
+    ("failure", "collection"): {"iteration": _SETS},
+    ("failure", "element"): {"iteration": _SETS},
+    ("failure", "completion"): {"iteration": _OF_THREE},
+    ("ordinal", "first"): {"iteration": _SETS | _OF_THREE},
+    ("ordinal", "middle"): {"iteration": _SETS | _OF_THREE},
+    ("ordinal", "last"): {"iteration": _OF_THREE},
+    ("ordinal", "only"): {"iteration": {"none", "parallel", "sequential"}},
+    ("act", "await the boundary"): {"boundary": {"timer", "message", "signal"}},
+    ("afterwards", "another iteration fails"): {"ordinal": {"first", "middle"}, "act": _GOING_ON},
+    ("afterwards", "give up"): {"act": {"retry that fails"}},
+    ("afterwards", "compensate"): {"act": _GOING_ON | {"await the boundary"}},
+    ("act", "automatic retry"): {"policy": {"1 retry"}},
+    ("sibling", "fails"): _HAS_SIBLINGS,
+    ("sibling", "keeps running"): _HAS_SIBLINGS,
 }
 
 
@@ -85,13 +106,16 @@ class Cell(NamedTuple):
     boundary: str = ""
     act: str = ""
     restart: str = ""
+    policy: str = ""
+    sibling: str = ""
+    afterwards: str = ""
 
     def plan(self, capabilities: frozenset[str]) -> Plan:
         """The activity between two plain tasks, in whichever form the engine can express."""
         task = ["task"] if "task.in_process" in capabilities else ["job", "1 try"]
         job = ["job", "2 tries, with a wait" if "policy.job.waits" in capabilities else "2 tries"]
-        policy = ["1 retry"] * (self.act == "automatic retry")
-        undone = [f"undone by a {task[0]}"] * (self.act == "compensate")
+        policy = ["1 retry"] * (self.policy == "1 retry")
+        undone = [f"undone by a {task[0]}"] * ("compensate" in (self.act, self.afterwards))
         parts: list[str | Plan] = [*policy, *undone]
         if self.activity in ("sub-process", "call"):
             work = job if self.failure in ("not retryable", "lost lock") else task
@@ -99,14 +123,16 @@ class Cell(NamedTuple):
                 Plan(*work, *policy, *["then other error"] * (self.failure == "error end"))
             )
         if self.iteration == "loop":
-            parts.append("loop")
-        elif self.iteration in ("parallel", "sequential"):
-            counted = "iteration.collection" not in capabilities
-            parts.append(f"counted {self.iteration}" if counted else self.iteration)
-            parts += ["collects"] * (
-                "iteration.output" in capabilities and self.failure != "element"
-            )
-        if self.failure in ("input", "output", "way out", "element", "completion"):
+            parts.append("failing loop condition" if self.failure == "completion" else "loop")
+        elif self.iteration in _SETS:
+            order = "sequential" if self.iteration == "sequential" else "parallel"
+            parts.append(order if "iteration.collection" in capabilities else f"counted {order}")
+            parts += ["until two"] * (self.iteration == "until two")
+            if self.failure in ("element", "completion"):
+                parts.append(f"failing {self.failure}")
+            if self.failure != "element" and "iteration.output" in capabilities:
+                parts.append("collects")
+        if self.failure in ("input", "output", "way out"):
             parts.append(f"failing {self.failure}")
         if self.boundary not in ("", "none"):
             parts.append(f"{'late ' * (self.boundary == 'timer')}{self.boundary} boundary")
@@ -116,9 +142,19 @@ class Cell(NamedTuple):
 
 
 # Each of these showed a fault in a real engine that nothing else had, so every run has them.
+_PLAIN = {"policy": "none", "sibling": "succeeds", "afterwards": "all succeeds"}
 REGRESSIONS = (
-    Cell("sub-process", "parallel", "only", "technical", "none", "retry", "after the failure"),
-    Cell("sub-process", "sequential", "first", "completion", "none", "retry", "never"),
+    Cell(
+        "sub-process",
+        "parallel",
+        "only",
+        "technical",
+        "none",
+        "retry",
+        "after the failure",
+        **_PLAIN,
+    ),
+    Cell("sub-process", "sequential", "first", "completion", "none", "retry", "never", **_PLAIN),
 )
 
 
@@ -141,9 +177,9 @@ def is_playable(cell: Cell, capabilities: frozenset[str]) -> bool:
     """Whether the values that it has make sense together, and the engine can do all they need."""
     given = {name: value for name, value in cell._asdict().items() if value}
     for name, value in given.items():
-        other, allowed = _ONLY_WITH.get((name, value), ("", set()))
-        if other in given and given[other] not in allowed:
-            return False
+        for other, allowed in _ONLY_WITH.get((name, value), {}).items():
+            if other in given and given[other] not in allowed:
+                return False
         if not capabilities.issuperset(DIMENSIONS[name][value].split()):
             return False
     activities = [cell.activity] if cell.activity else DIMENSIONS["activity"]

@@ -112,6 +112,7 @@ ITERATION = Group[Fields](
         "failing collection": (1, {"loop": for_each("item", FAILS)}),
         "loop": (3, {"loop": loop_while("=loopCounter < 3", maximum=3)}),
         "loop on a variable": (1, {"loop": loop_while("=again", maximum=3)}),
+        "failing loop condition": (1, {"loop": loop_while(FAILS, maximum=3)}),
         "loop tested first": (1, {"loop": loop_while("=again", test_before=True, maximum=3)}),
     },
 )

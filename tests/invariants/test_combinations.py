@@ -35,23 +35,23 @@ def transcript_of(cell):
 
 @pytest.mark.parametrize("capabilities", [EVERYTHING, LIMITED], ids=["everything", "limited"])
 def test_every_triple_of_every_playable_cell_is_in_the_default_run(capabilities):
-    def is_playable_alone(*entries):
-        return is_playable(Cell(**dict(entries)), capabilities)
+    entries = {name: [(name, value) for value in values] for name, values in DIMENSIONS.items()}
+    pairs = (pair for two in combinations(entries.values(), 2) for pair in product(*two))
+    allowed = {frozenset(it) for it in pairs if is_playable(Cell(**dict(it)), capabilities)}
 
-    # The whole table, built up one dimension at a time, and with no help from the covering array.
-    table = [()]
-    for name, values in DIMENSIONS.items():
-        entries = [(name, value) for value in values]
-        earlier = {entry for row in table for entry in row}
-        pairs = {pair for pair in product(earlier, entries) if is_playable_alone(*pair)}
-        table = [
-            (*row, new) for row in table for new in entries if all((e, new) in pairs for e in row)
-        ]
+    def is_in_some_cell(row):
+        """By plain backtracking, with no help from the covering array."""
+        if not allowed.issuperset(map(frozenset, combinations(row, 2))):
+            return False
+        empty = next((name for name in entries if name not in dict(row)), None)
+        return empty is None or any(is_in_some_cell((*row, each)) for each in entries[empty])
+
     chosen = cells(capabilities)
     assert all(is_playable(cell, capabilities) for cell in chosen)
     covered = {triple for cell in chosen for triple in triples(cell)}
-    assert covered == {triple for row in table for triple in combinations(row, 3)}
-    assert len(chosen) < len(table) / 5
+    every = {it for three in combinations(entries.values(), 3) for it in product(*three)}
+    assert [each for each in every - covered if is_in_some_cell(each)] == []
+    assert 30 < len(chosen) < 1000
 
 
 def test_a_covering_array_is_near_the_least_size_and_keeps_its_constraints():
@@ -66,7 +66,7 @@ def test_a_covering_array_is_near_the_least_size_and_keeps_its_constraints():
 
 
 def test_a_seed_decides_which_cells_hold_the_triples():
-    assert cells(seed=1) == cells(seed=1) != cells(seed=2)
+    assert cells(strength=2, seed=1) == cells(strength=2, seed=1) != cells(strength=2, seed=2)
 
 
 def test_each_cell_gets_to_an_incident_and_makes_its_act_and_its_restart():
@@ -79,7 +79,8 @@ def test_each_cell_gets_to_an_incident_and_makes_its_act_and_its_restart():
             for part in (transcript[:raised], transcript[raised + 1 :])
         )
         if cell.act == "await the boundary":
-            assert transcript[-1][1].incidents[0].state == "overtaken", cell
+            states = {each.state for each in transcript[-1][1].incidents}
+            assert "overtaken" in states or cell.policy != "none", cell
         else:
             assert ops.get(cell.act, cell.act.split()[0]) in after, cell
         assert ("restart" in before) == (

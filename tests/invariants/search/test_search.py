@@ -84,7 +84,7 @@ def test_an_engine_that_can_run_nothing_proves_nothing():
 
 def test_a_fault_is_caught_shrunk_and_told():
     required = {"wanted": lambda clause: not is_chosen(clause)}
-    failures = [search(ForgetsItsFlag(), seed=seed, **required).failures[0] for seed in range(3)]
+    failures = [search(ForgetsItsFlag(), seed=seed, **required).failures[0] for seed in range(5)]
     assert {each.violation.clause for each in failures} <= {"TOKEN-6", "STORE-1"}
     assert max(len(each.transcript) for each in failures) <= 3
     assert median(len(each.scenario.processes[0].nodes) for each in failures) <= 3
