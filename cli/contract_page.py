@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from attrs import fields
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec.structs import fields
 
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.cli.console import counted

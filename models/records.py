@@ -9,7 +9,7 @@ Records change in place, but every field's value is immutable, so a shallow copy
 
 from typing import Literal
 
-from attrs import define, frozen, resolve_types
+from attrs import frozen
 from msgspec import Struct
 
 from unstuck.models.observation import Cause, CauseClass, IterationKind, Section
@@ -21,7 +21,7 @@ from unstuck.spec.execution import Phase
 TOP = 1
 
 
-class Track(Struct, frozen=True, gc=False):
+class Track(Struct, frozen=True, array_like=True, gc=False):
     id: int
     state: str
     predecessor: int | None = None
@@ -50,8 +50,13 @@ class Report:
     outcome_unknown: bool = False
 
 
-@define
-class Summary:
+class Record(Struct, omit_defaults=True, gc=False):
+    """A row of one of the state's tables. Records refer to each other by id, so form no cycle."""
+
+    id: int
+
+
+class Summary(Record):
     """What a store can tell of a run without loading it, and the last id given out."""
 
     id: int = TOP
@@ -62,26 +67,22 @@ class Summary:
     uncompensated: tuple[str, ...] = ()
 
 
-@define
-class Instance:
+class Instance(Record):
     """`depth` counts the calls above it."""
 
-    id: int
     process: str
     version: int
     state: str
     depth: int = 0
 
 
-@define
-class Execution:
+class Execution(Record):
     """One entry into a node, one iteration of it, or (with no `node`) an instance's root scope.
 
     It lasts from entry to exit, through any number of tracks: a dead letter is an execution that
     has no live track and never leaves.
     """
 
-    id: int
     instance: int
     parent: int
     node: str
@@ -102,11 +103,9 @@ class Execution:
     retired_keys: tuple[str, ...] = ()  # of a call: the same, for the failed work of its children
 
 
-@define
-class Job:
+class Job(Record):
     """`work` names the current hand-out, and `seen` is the data that went with it."""
 
-    id: int
     state: str
     handler: str
     policy: RetryPolicy
@@ -115,11 +114,9 @@ class Job:
     seen: FrozenMap | None = None
 
 
-@define
-class IterationSet:
+class IterationSet(Record):
     """An iterated activity's accounts. It is `satisfied` once no more iterations are wanted."""
 
-    id: int
     kind: IterationKind
     total: int | None
     items: FrozenList | None = None
@@ -128,11 +125,9 @@ class IterationSet:
     satisfied: bool = False
 
 
-@define
-class Iteration:
+class Iteration(Record):
     """It outlives its execution, until its activity (`owner`) ends."""
 
-    id: int
     owner: int
     ordinal: int
     state: str
@@ -140,30 +135,24 @@ class Iteration:
     output: Value = None
 
 
-@define
-class Unassessed:
+class Unassessed(Record):
     """A completed iteration that its activity has yet to test its condition on."""
 
-    id: int
     owner: int
     collected: bool = False
 
 
-@define
-class Arrival:
+class Arrival(Record):
     """A token that waits at a join, and the flow by which it came."""
 
-    id: int
     scope: int
     node: str
     flow: str | None = None
 
 
-@define
-class Deadline:
+class Deadline(Record):
     """When a timer `event` fires, a scheduled retry starts, or a job's back-off ends."""
 
-    id: int
     owner: int
     due: float
     purpose: Literal["event", "retry", "back_off"]
@@ -172,14 +161,12 @@ class Deadline:
     repeats: int | None = 1
 
 
-@define
-class Subscription:
+class Subscription(Record):
     """An event that waits for a message, a signal or a condition, which last `held` or did not.
 
     `watched` has the variables that a condition watches, as they were when it last looked.
     """
 
-    id: int
     owner: int
     event: str
     kind: Literal["message", "signal", "condition"]
@@ -189,15 +176,13 @@ class Subscription:
     watched: FrozenMap | None = None
 
 
-@define
-class LedgerEntry:
+class LedgerEntry(Record):
     """Completed work, held by its scope or by the sweep that is undoing it.
 
     `variables` are a copy of all that the work could see. If it is `live`, they are only those of
     the scopes around it that have ended. `inner` are the entries that its handler answers for.
     """
 
-    id: int
     owner: int
     scope: int
     node: str
@@ -207,18 +192,13 @@ class LedgerEntry:
     inner: tuple["LedgerEntry", ...] = ()
 
 
-resolve_types(LedgerEntry)
-
-
-@define
-class Incident:
+class Incident(Record):
     """All that is needed to understand a failure and to go on from it.
 
     `phase` is what failed, and `track` is the track that failed last. `activation`, `ordinals` and
     `via` say where, as in the protocol, and stay when the execution is gone.
     """
 
-    id: int
     state: str
     execution: int
     node: str
@@ -247,11 +227,9 @@ class Incident:
         return self.causes[0].cause_class
 
 
-@define
-class Attempt:
+class Attempt(Record):
     """One raise of an incident (`owner`), with the failed executions that led to it."""
 
-    id: int
     owner: int
     failed_at: float
     track: int
@@ -259,11 +237,9 @@ class Attempt:
     reports: tuple[Report, ...] = ()
 
 
-@define
-class Act:
+class Act(Record):
     """What an operator did to an incident (`owner`) or to the instance, and the names they set."""
 
-    id: int
     owner: int
     action: str
     at: float

@@ -4,15 +4,17 @@ Records are not attached to a `transitions` machine as its models: that would co
 each. The machine is compiled once into a table from state and trigger to edge.
 """
 
-from typing import NamedTuple
-
+from attrs import frozen
 from transitions import Machine
 
 # The trigger that makes a new record, in its lifecycle's initial state.
 BEGIN = "begin"
 
 
-class Edge(NamedTuple):
+@frozen(eq=False)
+class Edge:
+    """There is one object for each edge."""
+
     lifecycle: str
     source: str
     trigger: str

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import attrs
 from attrs import asdict
 
 from unstuck.analysis.check import Check, FileCheck, ProcessCheck
@@ -32,7 +33,7 @@ def as_data(check: Check, variables: Path | None) -> dict[str, Any]:
         "seed": check.options.sampling.seed,
         **_counts(contract),
         "invariants": applications(contract),
-        "edges_never_taken": [edge._asdict() for edge in EDGES if not contract.edges[edge]],
+        "edges_never_taken": [attrs.asdict(edge) for edge in EDGES if not contract.edges[edge]],
     }
 
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
-from attrs import fields
+from msgspec.structs import fields
 
 from unstuck.engine.core.state import TABLES, State
 from unstuck.engine.core.step import instant
@@ -39,7 +39,7 @@ def _is_now(moment: float, now: float) -> bool:
 
 
 def _undated(reports: tuple[Report, ...], now: float) -> list[Any]:
-    return [_write_report(report, now) for report in reports]
+    return [_write_report(report) for report in reports]
 
 
 def _writer(
@@ -98,7 +98,7 @@ _FORMS = dict(
         _form("acts", "owner", rivals=_BY_OWNER, at=_is_now),
     ]
 )
-_write_report = _writer(Report, "at")
+_write_report = attrgetter("message", "origin", "outcome_unknown")
 # `entry` and `entries` number the visits to a node, to give work a name. They are ids too.
 _write_execution = _writer(Execution, "instance parent track incident undoes entry entries")
 _write_incident = _writer(

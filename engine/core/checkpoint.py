@@ -6,19 +6,19 @@ A frame with many variables is such a value too, and holds only what differs fro
 """
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextvars import ContextVar
+from functools import partial
 from itertools import compress
 from operator import is_not
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import msgspec
 from cattrs import Converter
-from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from unstuck.engine.core.resolver import Resolver
 from unstuck.engine.core.state import TABLES, State
-from unstuck.models.records import TOP, Iteration, Report, Track
+from unstuck.models.records import TOP, LedgerEntry, Record, Report, Track
 from unstuck.models.values import FrozenList, FrozenMap, Value, freeze
 from unstuck.spec import EXECUTION
 from unstuck.spec.execution import Phase
@@ -29,6 +29,7 @@ _FEW_REPORTS = 5
 _FEW_VARIABLES = 32
 _RECENT_FRAMES = 8
 _SCALARS = frozenset({type(None), bool, int, float})
+_PLAIN = (bool, int, str, int | None, str | None)
 _VALUES = "values"
 # The first release stored a phase by its verb.
 _PHASES = {"execute": "executing", "iterate": "iterating", "leave": "leaving"}
@@ -59,7 +60,7 @@ class Checkpoint:
                 continue
             for identity in table.changed:
                 if (record := table.rows.get(identity)) is not None:
-                    written[f"{name}/{identity}"] = _encode(_UNSTRUCTURE[name](record))
+                    written[f"{name}/{identity}"] = _encode(_unstructure(name, record))
                 elif identity <= self._last_id:
                     written[f"{name}/{identity}"] = None
             table.changed.clear()
@@ -111,7 +112,7 @@ class Checkpoint:
             if old := table.rows.get(int(identity)):
                 table.remove(old)
             if data is not None:
-                table.add(_STRUCTURE[name](_decode(data), TABLES[name]))
+                table.add(_structure(name, _decode(data)))
 
     def _refer(self, value: Value) -> Any:
         """A small value as it is, and any other as a list that holds its digest."""
@@ -224,12 +225,30 @@ def _are_reports(kind: object) -> bool:
     return kind == tuple[Report, ...]
 
 
+def _unstructure(table: str, record: Record) -> Record:
+    stored = msgspec.structs.replace(record)
+    for name, default, hook in _UNSTRUCTURE[table]:
+        if (value := getattr(record, name)) is not default:
+            setattr(stored, name, hook(value))
+    return stored
+
+
+def _structure(table: str, data: dict[str, Any]) -> Any:
+    hooks = _STRUCTURE[table]
+    return TABLES[table](**{name: hooks[name](value) for name, value in data.items()})
+
+
+def _is_a_value(kind: object) -> bool:
+    return {FrozenList, FrozenMap} <= set(get_args(kind))
+
+
 _converter = Converter(omit_if_default=True, detailed_validation=False)
 _converter.register_unstructure_hook(FrozenMap, _refer_to_each)
 _converter.register_structure_hook(FrozenMap, lambda data, _: _current.get()._follow_frame(data))
 _converter.register_unstructure_hook(FrozenList, _refer)
 _converter.register_structure_hook(FrozenList, _follow)
-_converter.register_unstructure_hook(Track, msgspec.structs.astuple)
+_converter.register_unstructure_hook(LedgerEntry, partial(_unstructure, "ledger"))
+_converter.register_structure_hook(LedgerEntry, lambda data, _: _structure("ledger", data))
 _converter.register_structure_hook(Track, lambda data, _: Track(*data))
 _converter.register_structure_hook_func(lambda kind: kind == Phase, lambda name, _: _PHASES[name])
 _converter.register_structure_hook(float, lambda number, _: number + 0)
@@ -239,16 +258,20 @@ _converter.register_unstructure_hook_func(
 _converter.register_structure_hook_func(
     _are_reports, lambda data, _: _current.get()._follow_reports(data)
 )
-_output = override(unstruct_hook=_refer, struct_hook=_follow, omit_if_default=True)
-_converter.register_unstructure_hook(
-    Iteration, make_dict_unstructure_fn(Iteration, _converter, output=_output)
-)
-_converter.register_structure_hook(
-    Iteration, make_dict_structure_fn(Iteration, _converter, output=_output)
-)
-_UNSTRUCTURE: dict[str, Callable[[Any], Any]] = {
-    name: _converter.get_unstructure_hook(kind) for name, kind in TABLES.items()
+
+_converter.register_unstructure_hook_func(_is_a_value, _refer)
+_converter.register_structure_hook_func(_is_a_value, _follow)
+
+_FIELDS = {table: msgspec.structs.fields(kind) for table, kind in TABLES.items()}
+_UNSTRUCTURE = {
+    table: [
+        (each.name, each.default, _converter.get_unstructure_hook(each.type))
+        for each in fields
+        if each.type not in _PLAIN
+    ]
+    for table, fields in _FIELDS.items()
 }
-_STRUCTURE: dict[str, Callable[[Any, Any], Any]] = {
-    name: _converter.get_structure_hook(kind) for name, kind in TABLES.items()
+_STRUCTURE = {
+    table: {each.name: partial(_converter.structure, cl=each.type) for each in fields}
+    for table, fields in _FIELDS.items()
 }

@@ -1,7 +1,7 @@
 """Work, from its offer to its outcome, and the first layer of retry."""
 
 from contextlib import suppress
-from typing import cast
+from typing import Any, cast
 
 from attrs import evolve
 
@@ -62,8 +62,8 @@ def locked_job(state: State, work: str) -> Job:
 def complete(step: Step, command: Complete) -> None:
     job = locked_job(step.state, command.work)
     execution = step.state.executions.rows[job.id]
-    rules = cast(Task, step.node(execution)).error_rules
-    if rules and _throws_by_rule(step, job, job.policy, command.variables):
+    task: Any = step.state.models[execution.instance].by_id[execution.node]
+    if task.error_rules and _throws_by_rule(step, job, job.policy, command.variables):
         return
     job.work, execution.results = None, command.variables
     move(step, execution, JOB, "complete")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from operator import attrgetter
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from unstuck.engine.core import data, tree
 from unstuck.engine.core.state import State
@@ -72,7 +72,7 @@ def undo_next(step: Step, sweeper: Execution) -> bool:
     handler = tree.spawn(step, sweeper, activity.compensated_by, track)
     handler.undoes = entry.id
     for each in entry.inner:
-        step.state.ledger.add(evolve(each, owner=handler.id, scope=handler.id))
+        step.state.ledger.add(replace(each, owner=handler.id, scope=handler.id))
     step.state.ledger.touch(entry).inner = ()
     return True
 

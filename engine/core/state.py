@@ -4,9 +4,17 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 
-from attrs import fields_dict
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from unstuck.engine.core.tables import Arrivals, Deadlines, OwnedTable, Subscriptions, Table
+from unstuck.engine.core.tables import (
+    Arrivals,
+    Deadlines,
+    Executions,
+    OwnedTable,
+    Subscriptions,
+    Table,
+)
 from unstuck.models import records
 from unstuck.models.observation import Status
 from unstuck.models.process import Process
@@ -29,33 +37,28 @@ TABLES: dict[str, type[Any]] = {
     "attempts": records.Attempt,
     "acts": records.Act,
 }
-_SHAPES = [(name, kind, attrgetter(*fields_dict(kind))) for name, kind in TABLES.items()]
-_PARENT = attrgetter("parent")
 _ALL_TABLES = attrgetter(*TABLES)
 
 
-class State:
+class State(Struct, eq=False):
     """A new one is empty, until `Start` is applied to it or a checkpoint is loaded into it."""
 
-    __slots__ = (*TABLES, "models")
-
-    def __init__(self) -> None:
-        self.summaries: Table[records.Summary] = Table()
-        self.instances: Table[records.Instance] = Table()
-        self.executions: OwnedTable[Execution] = OwnedTable(_PARENT)
-        self.jobs: Table[records.Job] = Table()
-        self.iteration_sets: Table[records.IterationSet] = Table()
-        self.iterations: OwnedTable[records.Iteration] = OwnedTable()
-        self.unassessed: OwnedTable[records.Unassessed] = OwnedTable()
-        self.arrivals = Arrivals()
-        self.deadlines = Deadlines()
-        self.subscriptions = Subscriptions()
-        self.ledger: OwnedTable[records.LedgerEntry] = OwnedTable()
-        self.incidents: Table[records.Incident] = Table()
-        self.attempts: OwnedTable[records.Attempt] = OwnedTable()
-        self.acts: OwnedTable[records.Act] = OwnedTable()
-        # Each instance's process, which a checkpoint holds only as a name and a version.
-        self.models: dict[int, Process] = {}
+    summaries: Table[records.Summary] = field(default_factory=Table)
+    instances: Table[records.Instance] = field(default_factory=Table)
+    executions: Executions = field(default_factory=Executions)
+    jobs: Table[records.Job] = field(default_factory=Table)
+    iteration_sets: Table[records.IterationSet] = field(default_factory=Table)
+    iterations: OwnedTable[records.Iteration] = field(default_factory=OwnedTable)
+    unassessed: OwnedTable[records.Unassessed] = field(default_factory=OwnedTable)
+    arrivals: Arrivals = field(default_factory=Arrivals)
+    deadlines: Deadlines = field(default_factory=Deadlines)
+    subscriptions: Subscriptions = field(default_factory=Subscriptions)
+    ledger: OwnedTable[records.LedgerEntry] = field(default_factory=OwnedTable)
+    incidents: Table[records.Incident] = field(default_factory=Table)
+    attempts: OwnedTable[records.Attempt] = field(default_factory=OwnedTable)
+    acts: OwnedTable[records.Act] = field(default_factory=OwnedTable)
+    # Each instance's process, which a checkpoint holds only as a name and a version.
+    models: dict[int, Process] = {}
 
     @property
     def tables(self) -> tuple[Table[Any], ...]:
@@ -100,10 +103,9 @@ class State:
     def fork(self) -> "State":
         """A copy in which every record counts as changed."""
         twin = State()
-        for name, kind, fields_of in _SHAPES:
-            if rows := getattr(self, name).rows:
-                add = getattr(twin, name).add
+        for table, its_twin in zip(self.tables, twin.tables, strict=True):
+            if rows := table.rows:
                 for identity in sorted(rows):  # oldest first, as a load adds them
-                    add(kind(*fields_of(rows[identity])))
+                    its_twin.add(replace(rows[identity]))
         twin.models = self.models.copy()
         return twin

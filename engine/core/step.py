@@ -2,12 +2,24 @@
 
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
+
 from unstuck.engine.core.resolver import Resolver
 from unstuck.engine.core.state import State
 from unstuck.models.elements import Node
 from unstuck.models.observation import CauseClass
 from unstuck.models.policies import RetryPolicy
-from unstuck.models.records import ANONYMOUS, TOP, Execution, Incident, Instance, Job, Origin, Track
+from unstuck.models.records import (
+    ANONYMOUS,
+    TOP,
+    Execution,
+    Incident,
+    Instance,
+    Job,
+    Origin,
+    Summary,
+    Track,
+)
 from unstuck.models.values import NO_VARIABLES, FrozenMap, Value
 from unstuck.spec import EXECUTION, TRACK
 from unstuck.spec.execution import Phase
@@ -50,34 +62,36 @@ class Sent(NamedTuple):
     variables: FrozenMap = NO_VARIABLES
 
 
-class Step:
+class Step(Struct, eq=False):
     """After `apply`, the lists here say what happened, and `state`'s tables say what changed.
 
     `trace` has every move in order: the edge, and the instance and the execution that took it.
     """
 
+    state: State
+    resolver: Resolver
+    now: float
+    origin: Origin = ANONYMOUS
+
+    trace: list[tuple[Edge, Instance, Execution]] = []
+    offered: list[Job] = []  # some may have been cancelled since
+    facts: list[tuple[str, Incident, CauseClass]] = []
+    sent: list[Sent] = []
+    ended_tracks: list[tuple[Execution, Track]] = []
     fault: str | None = None
     # Where in `trace` the core first chose an order, and another engine may choose otherwise.
     concurrent_from: int | None = None
-    spent = 0
 
-    def __init__(
-        self, state: State, resolver: Resolver, now: float, origin: Origin = ANONYMOUS
-    ) -> None:
-        self.state, self.resolver, self.now, self.origin = state, resolver, now, origin
-        self.summary = state.summaries.rows[TOP]
+    # The agenda keeps the stack flat, however long or deep the model is.
+    agenda: list[tuple[Phase, Execution]] = []
+    undo: list[tuple[Any, FrozenMap]] = []
+    dirty_scopes: set[int] = set()
+    spent: int = 0
+    _turns: dict[tuple[int, str], int] = {}
 
-        self.trace: list[tuple[Edge, Instance, Execution]] = []
-        self.offered: list[Job] = []  # some may have been cancelled since
-        self.facts: list[tuple[str, Incident, CauseClass]] = []
-        self.sent: list[Sent] = []
-        self.ended_tracks: list[tuple[Execution, Track]] = []
-
-        # The agenda keeps the stack flat, however long or deep the model is.
-        self.agenda: list[tuple[Phase, Execution]] = []
-        self.undo: list[tuple[Any, FrozenMap]] = []
-        self.dirty_scopes: set[int] = set()
-        self._turns: dict[tuple[int, str], int] = {}
+    @property
+    def summary(self) -> Summary:
+        return self.state.summary
 
     @property
     def edges(self) -> list[Edge]:
@@ -97,8 +111,9 @@ class Step:
             self.concurrent_from = len(self.trace)
 
     def new_id(self) -> int:
-        self.summary.last_id += 1
-        return self.summary.last_id
+        summary = self.state.summaries.rows[TOP]
+        summary.last_id += 1
+        return summary.last_id
 
     def new_track(self, predecessor: int | None) -> Track:
         return Track(self.new_id(), TRACK.initial, predecessor)

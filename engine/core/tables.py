@@ -1,31 +1,25 @@
 """Tables of records. They know what changed, and keep the indexes that make a step cheap."""
 
 import heapq
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from operator import attrgetter
 from types import MappingProxyType
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
-from unstuck.models.records import Arrival, Deadline, Subscription
+from msgspec import Struct
 
-
-class Record(Protocol):
-    id: int
-
+from unstuck.models.records import Arrival, Deadline, Execution, Record, Subscription
 
 R = TypeVar("R", bound=Record)
 Source: TypeAlias = tuple[int, str]  # the id of a frame, and the name of a variable
 _NO_ROWS: Mapping[int, Any] = MappingProxyType({})
 
 
-class Table(Generic[R]):
+class Table(Struct, Generic[R], eq=False, gc=False):
     """Records by id. `changed` holds the ids that were added, touched or removed."""
 
-    __slots__ = ("changed", "rows")
-
-    def __init__(self) -> None:
-        self.rows: dict[int, R] = {}
-        self.changed: dict[int, None] = {}  # a set, but smaller, and no work for the collector
+    rows: dict[int, R] = {}
+    changed: dict[int, None] = {}  # a set, but smaller, and no work for the collector
 
     def add(self, record: R) -> R:
         self.rows[record.id] = record
@@ -47,12 +41,8 @@ class Table(Generic[R]):
 class OwnedTable(Table[R]):
     """Records that can also be listed by their owner, in the order in which they were added."""
 
-    __slots__ = ("_owner", "groups")
-
-    def __init__(self, owner: Callable[[R], Hashable] = attrgetter("owner")) -> None:
-        self.rows, self.changed = {}, {}
-        self._owner = owner
-        self.groups: dict[Hashable, dict[int, R]] = {}
+    _owner: ClassVar["attrgetter[Any]"] = attrgetter("owner")
+    groups: dict[Hashable, dict[int, R]] = {}
 
     def of(self, owner: Hashable) -> Mapping[int, R]:
         return self.groups.get(owner, _NO_ROWS)
@@ -77,17 +67,17 @@ class OwnedTable(Table[R]):
             self.remove(record)
 
 
+class Executions(OwnedTable[Execution]):
+    _owner = attrgetter("parent")
+
+
 class Arrivals(Table[Arrival]):
     """Tokens at joins, by scope, then by join, then by the flow that they came by.
 
     Only what has a token is listed.
     """
 
-    __slots__ = ("by_scope",)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.by_scope: dict[int, dict[str, dict[str | None, set[int]]]] = {}
+    by_scope: dict[int, dict[str, dict[str | None, set[int]]]] = {}
 
     def add(self, record: Arrival) -> Arrival:
         joins = self.by_scope.setdefault(record.scope, {})
@@ -110,11 +100,7 @@ class Arrivals(Table[Arrival]):
 class Deadlines(OwnedTable[Deadline]):
     """Deadlines in the order of firing: by time, then events before retries (BOUNDARY-4)."""
 
-    __slots__ = ("_queue",)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._queue: list[tuple[float, bool, int]] = []
+    _queue: list[tuple[float, bool, int]] = []
 
     def add(self, record: Deadline) -> Deadline:
         heapq.heappush(self._queue, (record.due, record.purpose != "event", record.id))
@@ -137,13 +123,9 @@ class Subscriptions(OwnedTable[Subscription]):
     it. That is not stored: to test one too often does no harm.
     """
 
-    __slots__ = ("_awaiting", "_sources", "dirty")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._awaiting: dict[Hashable, dict[int, Subscription]] = {}
-        self._sources: dict[int, set[Source]] = {}
-        self.dirty: set[int] = set()
+    _awaiting: dict[Hashable, dict[int, Subscription]] = {}
+    _sources: dict[int, set[Source]] = {}
+    dirty: set[int] = set()
 
     def awaiting(self, *topic: str | None) -> Mapping[int, Subscription]:
         """Those of a kind and a name, and of a key if one is given, oldest first."""

@@ -46,7 +46,7 @@ def _lifecycle(lifecycle: Lifecycle) -> dict[str, Any]:
         "initial": lifecycle.initial,
         "final": sorted(lifecycle.final),
         "states": lifecycle.states,
-        "edges": [edge._asdict() for edge in lifecycle.edges],
+        "edges": [attrs.asdict(edge) for edge in lifecycle.edges],
     }
 
 

@@ -5,6 +5,7 @@ search because of one moves it to `faults/`, and writes another for this file.
 """
 
 from attrs import evolve
+from msgspec.structs import replace
 
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.engine.core import acts, data, events, incidents, iterations, jobs, machines, phases
@@ -207,7 +208,7 @@ def retry_moves_the_enclosing_deadline(start_retry, step, execution):
     if scope.node and isinstance(step.node(scope), SubProcess):
         for deadline in list(step.state.deadlines.of(scope.id).values()):
             step.state.deadlines.remove(deadline)
-            step.state.deadlines.add(evolve(deadline, due=deadline.due + step.now - waited))
+            step.state.deadlines.add(replace(deadline, due=deadline.due + step.now - waited))
 
 
 @wrong("iteration-identity", "ITER-3")

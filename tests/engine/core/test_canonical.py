@@ -1,7 +1,7 @@
 from functools import cache
 
 import pytest
-from attrs import fields
+from msgspec.structs import fields
 
 from support.core import afresh
 from support.small_models import SMALL, begin

@@ -1,6 +1,6 @@
 """What must hold of the core's insides, after each command of each scenario."""
 
-from attrs import fields
+from msgspec.structs import fields
 
 from support.altered import Altered
 from unstuck.engine.core.checkpoint import Checkpoint

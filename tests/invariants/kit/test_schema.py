@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from attrs import astuple
 from jsonschema import Draft202012Validator
 
 from support.altered import Altered
@@ -86,7 +87,9 @@ def test_the_export_holds_the_whole_contract():
     files = json.loads(json.dumps(exported()))
     assert [each["id"] for each in files["clauses.json"]["clauses"]] == list(CLAUSES)
     lifecycles = files["lifecycles.json"]["lifecycles"]
-    assert [tuple(e.values()) for each in lifecycles for e in each["edges"]] == list(EDGES)
+    assert [tuple(e.values()) for each in lifecycles for e in each["edges"]] == list(
+        map(astuple, EDGES)
+    )
     for data, scenario in zip(files["scenarios.json"]["scenarios"], all_scenarios(), strict=True):
         load, *steps = data["steps"]
         assert codecs.request_from_data(load["command"]).processes == scenario.processes

@@ -6,6 +6,7 @@ They were written without sight of the kit's scenarios, coverage table, search o
 from contextlib import suppress
 
 from attrs import evolve
+from msgspec.structs import replace
 
 from unstuck.engine.core import (
     acts,
@@ -59,7 +60,7 @@ def _timers(state, execution):
 
 def _put_off(state, deadline, seconds):
     state.deadlines.remove(deadline)
-    state.deadlines.add(evolve(deadline, due=deadline.due + seconds))
+    state.deadlines.add(replace(deadline, due=deadline.due + seconds))
 
 
 def _boundary(step, host, event_id):
@@ -166,7 +167,7 @@ def scheduled_retry_of_a_call_subscribes_to_its_signal_again(start_retry, step, 
     if in_cell(state, execution, "call retry_scheduled signal"):
         for each in list(state.subscriptions.of(activity_of(state, execution).id).values()):
             if isinstance(_boundary(step, execution, each.event).trigger, Signal):
-                state.subscriptions.add(evolve(each, id=step.new_id()))
+                state.subscriptions.add(replace(each, id=step.new_id()))
     start_retry(step, execution)
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from attrs import evolve
+from msgspec.structs import replace
 
 from unstuck.engine.core import acts, incidents, jobs
 from unstuck.engine.core.step import instant
@@ -58,7 +59,7 @@ def operators_retry_leaves_the_timer_set(retry, step, command):
     retry(step, command)
     for deadline in set_before:
         if deadline.purpose == "retry":
-            step.state.deadlines.add(evolve(deadline, id=step.new_id()))
+            step.state.deadlines.add(replace(deadline, id=step.new_id()))
 
 
 @instead_of(incidents.start_retry)
@@ -115,6 +116,6 @@ def restart_ends_a_back_off(state, now):
 
 def _reschedule(state, deadline, due):
     state.deadlines.remove(deadline)
-    state.deadlines.add(evolve(deadline, due=due))
+    state.deadlines.add(replace(deadline, due=due))
     incident = state.incident_of(state.executions.rows[deadline.owner])
     state.incidents.touch(incident).retry_at = due

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from unstuck.engine.core import failures, incidents, instances, jobs, views
 from unstuck.engine.core.elements import scopes
@@ -63,7 +63,7 @@ def childs_jobs_are_not_retried(offer, step, execution, task):
 @instead_of(views.incident)
 def calls_incident_has_no_chain_of_causes(incident, state, record):
     """The incident says that the child failed, and not why."""
-    return incident(state, evolve(record, causes=record.causes[:1]))
+    return incident(state, replace(record, causes=record.causes[:1]))
 
 
 @fault("CALL-2")

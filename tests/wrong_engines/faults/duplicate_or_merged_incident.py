@@ -3,6 +3,7 @@
 from functools import partial
 
 from attrs import evolve
+from msgspec.structs import replace
 
 from unstuck.engine.core import incidents
 from unstuck.engine.core.machines import move
@@ -118,7 +119,7 @@ def _merged(step, execution):
 
 def _copy(step, incident):
     """A second record of a failure. No execution holds it, so it cannot be acted on."""
-    twin = step.state.incidents.add(evolve(incident, id=step.new_id(), execution=0))
+    twin = step.state.incidents.add(replace(incident, id=step.new_id(), execution=0))
     for attempt in list(step.state.attempts.of(incident.id).values()):
-        step.state.attempts.add(evolve(attempt, id=step.new_id(), owner=twin.id))
+        step.state.attempts.add(replace(attempt, id=step.new_id(), owner=twin.id))
     step.summary.unclosed += 1
