@@ -169,6 +169,12 @@ def _signals_to_conditions(survey: Survey, node: Node) -> bool:
     return bool(sends) and survey.process.has_eager_conditions
 
 
+@_departure("what it returns with an escalation can trigger conditional events", _7)
+def _returns_to_conditions(survey: Survey, node: Node) -> bool:
+    returns = isinstance(node, el.CallActivity) and (node.return_all or node.returns)
+    return bool(returns) and survey.process.has_eager_conditions and survey.may_escalate(node)
+
+
 # Iteration
 
 

@@ -17,6 +17,9 @@ class File:
     """What the processes of one file show about each other."""
 
     def __init__(self, processes: Sequence[Process]) -> None:
+        self.quiet = {
+            each.id for each in processes if not any(map(_passes_escalations, each.nodes))
+        }
         self.callers: dict[str, list[tuple[Process, Node]]] = {}
         onward: dict[Place, list[Place]] = {}
         acts: list[Place] = []
@@ -47,6 +50,9 @@ class Survey:
     def acts_at_once(self, node: Node) -> bool:
         """Whether a token that comes here can write, throw or end before it next waits."""
         return (self.process.id, node.id) in self._file.acts_at_once
+
+    def may_escalate(self, call: Node) -> bool:
+        return isinstance(call, el.CallActivity) and call.callee.text not in self._file.quiet
 
     def forks(self, node: Node) -> bool:
         chooses = isinstance(node, (el.ExclusiveGateway, el.EventGateway))
@@ -101,12 +107,21 @@ class Survey:
     @cached_property
     def contended(self) -> set[str | None]:
         """The scopes with parallel paths in which two nodes' outputs touch the same variable."""
-        mapped = self._by_scope(node for node in self.process.nodes if node.outputs)
+        nodes = [node for node in self.process.nodes if node.outputs]
+        mapped = self._by_scope(nodes + list(filter(self._runs_beside_itself, nodes)))
         return {scope for scope in mapped if scope in self.parallel and _contend(mapped[scope])}
 
     @cached_property
     def _predecessors(self) -> dict[str, list[str]]:
         return _reversed(self.process.successors)
+
+    def _runs_beside_itself(self, node: Node) -> bool:
+        process = self.process
+        for name in (node.id, *process.enclosing(node.id)):
+            around = process.by_id[name], *process.start_events.get(name, ())
+            if name in self.doubled or any(map(_runs_beside, around)):
+                return True
+        return False
 
     def _by_scope(self, nodes: Iterable[Node]) -> dict[str | None, list[Node]]:
         within: dict[str | None, list[Node]] = {}
@@ -142,6 +157,12 @@ def _waits(node: Node) -> bool:
         case el.Task(mode="pass") | el.CatchEvent(trigger=el.Link() | el.Condition()):
             return False
     return isinstance(node, (el.Activity, el.CatchEvent, el.EventGateway))
+
+
+def _passes_escalations(node: Node) -> bool:
+    return isinstance(node, el.CallActivity) or isinstance(
+        getattr(node, "result", None), el.Escalation
+    )
 
 
 def _runs_beside(node: Node) -> bool:

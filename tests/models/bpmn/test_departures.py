@@ -18,6 +18,9 @@ EACH = '<multiInstanceLoopCharacteristics camunda:collection="all" camunda:eleme
 IN_TURN = EACH.replace("/>", ' isSequential="true"/>')
 FORK = tag("parallelGateway", "f") + flows("f b", "f c")
 SENT = '<extensionElements><camunda:in source="x" target="y"/></extensionElements>'
+RETURNS = tag(
+    "callActivity", "a", extensions='<camunda:out variables="all"/>', attributes='calledElement="q"'
+)
 RECURSES = tag("callActivity", "r", attributes='calledElement="p"')
 SIGNALS = tag(
     "intermediateThrowEvent",
@@ -130,6 +133,7 @@ CASES = [
         RECURSES + aside("e", "error"),
     ),
     ("token goes on", 7, SIGNALS + task("b") + boundary("n", "b", "condition ${x}"), SIGNALS),
+    ("with an escalation", 7, RETURNS + boundary("n", "a", "condition ${x}"), RETURNS),
     ("loop marker", 7, task("a", "<standardLoopCharacteristics/>"), task("a", COUNTED)),
     ("from 0", 8, task("a", COUNTED), task("a")),
     ("read once", 7, task("a", IN_TURN), task("a", EACH)),
