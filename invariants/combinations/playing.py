@@ -5,6 +5,8 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from attrs import evolve
+
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.combinations.table import Cell, cells
 from unstuck.invariants.search.campaign import Campaign, Options
@@ -34,7 +36,7 @@ def cover(adapter: Adapter, *, seed: int = 0, strength: int = 3, **options: Any)
 
     The options and the report are those of `search`. The table decides the number of `runs`.
     """
-    campaign = Campaign(adapter, seed, Options(**options | {"runs": 1}))
+    campaign = Campaign(adapter, seed, evolve(Options(**options), runs=1))
     capabilities = campaign.greeting.capabilities
     stories = [
         (cell, fires)

@@ -13,6 +13,7 @@ Hypothesis picks evenly among the rules that apply. So the moves that end an ins
 change nothing, wait until something has failed: else few examples would get as far as an incident.
 """
 
+from contextlib import AbstractContextManager
 from random import Random
 from typing import Any, ClassVar
 
@@ -68,13 +69,12 @@ class IncidentMachine(RuleBasedStateMachine):
 
     def close_adapter(self, adapter: Adapter) -> None:
         """Override this to keep an engine that is slow to start for the next example."""
-        if hasattr(adapter, "close"):
-            adapter.close()
+        if isinstance(adapter, AbstractContextManager):
+            adapter.__exit__(None, None, None)
 
     def __init__(self) -> None:
         super().__init__()
-        self.adapter = self.open_adapter()
-        self.greeting = self.adapter.hello()
+        self._open()
         self._known = self._find_doubts()
 
     @initialize(model=MODELS, variables=START_VARIABLES, avoid_doubts=st.booleans())
@@ -213,6 +213,12 @@ class IncidentMachine(RuleBasedStateMachine):
         if self.run.moves.allows(command) and not (avoided or self.run.broken):
             self.run.send(command)
 
+    def _open(self) -> None:
+        self.adapter = self.open_adapter()
+        if isinstance(self.adapter, AbstractContextManager):
+            self.adapter.__enter__()
+        self.greeting = self.adapter.hello()
+
     def _binds(self, clause: str) -> bool:
         level = CLAUSES[clause].level if clause in CLAUSES else "required"
         return LEVELS.index(level) <= LEVELS.index(self.level)
@@ -224,6 +230,5 @@ class IncidentMachine(RuleBasedStateMachine):
         if type(self) not in _DOUBTS:
             _DOUBTS[type(self)] = rulings_in_doubt(self.adapter, self.greeting)
             self.close_adapter(self.adapter)  # a scenario may have broken it
-            self.adapter = self.open_adapter()
-            self.adapter.hello()
+            self._open()
         return _DOUBTS[type(self)]

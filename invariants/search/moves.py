@@ -252,7 +252,7 @@ class Moves:
         if self._named[Message]:
             yield (commands.SendMessage(UNKNOWN_ID),)
         kinds = (commands.Retry, commands.Resolve, commands.GiveUp, commands.Complete)
-        unknown = [each for kind in kinds if self.allows(each := kind(UNKNOWN_ID))]
+        unknown = list(filter(self.allows, (kind(UNKNOWN_ID) for kind in kinds)))
         yield (unknown[(len(view.withdrawn) + len(view.incidents)) % len(unknown)],)
 
 
