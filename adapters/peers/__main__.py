@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from unstuck.adapters.engines import EngineError
@@ -54,12 +55,13 @@ def main() -> None:
     accept = parser.parse_args().accept
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     engines.require_tools()
-    spiff, bpmn_engine = engines.spiff(), engines.bpmn_engine()
-    with engines.operaton_server() as url:
-        columns = [judged(engines.operaton(url), accept)]
-        tests = [sys.executable, "-m", "pytest", "--quiet", SERVER_TESTS]
-        print(engines.run("env", f"UNSTUCK_CAMUNDA7_URL={url}", *tests, cwd=ROOT), end="")
-    columns += [judged(spiff, accept), judged(bpmn_engine, accept)]
+    with ProcessPoolExecutor(1) as beside:  # Operaton takes longer than the other two together
+        others = beside.map(judged, [engines.spiff(), engines.bpmn_engine()], [accept] * 2)
+        with engines.operaton_server() as url:
+            columns = [judged(engines.operaton(url), accept)]
+            tests = [sys.executable, "-m", "pytest", "--quiet", SERVER_TESTS]
+            print(engines.run("env", f"UNSTUCK_CAMUNDA7_URL={url}", *tests, cwd=ROOT), end="")
+        columns += others
     if None in columns:
         raise PeersError(f"a baseline is not met, so the matrix stays as it was: see {pages.PAGE}")
     publish(list(filter(None, columns)))

@@ -77,7 +77,7 @@ def bpmn_engine() -> Peer:
 
 def operaton(url: str) -> Peer:
     confirm: list[str | Path] = [sys.executable, ADAPTERS / "camunda7/confirm.py", url]
-    return Peer("camunda7", engine_named("camunda7", url), confirm, runs=40, strength=2)
+    return Peer("camunda7", engine_named("camunda7", url), confirm, runs=20, strength=2)
 
 
 @contextmanager

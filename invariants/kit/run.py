@@ -143,7 +143,13 @@ class _Run:
             options.on_progress(source, report.runs, report.planned)
 
         # More of the same would be costly to shrink, and would be put down to the same cause.
-        symptoms = {each.symptom for run in self._runs for each in run}
+        found = [each for run in self._runs for each in run]
+        symptoms = {each.symptom for each in found}
+        broken = {each.violation.invariant for each in found if not each.symptom.field} - {AGREES}
+
+        def is_old(violation: Violation) -> bool:
+            return Symptom.of(violation) in symptoms or violation.invariant in broken
+
         engine.refusals.clear()
         report = explore(
             engine,
@@ -155,7 +161,7 @@ class _Run:
             compare=self._verdicts.in_lock_step,
             known=self._known,
             wanted=options.clauses.__contains__,
-            ignores=lambda each: self._is_excused(each) or Symptom.of(each) in symptoms,
+            ignores=lambda each: self._is_excused(each) or is_old(each),
             ends_run=lambda clause: False,
             stop=lambda: engine.given_up,
             on_progress=on_progress,

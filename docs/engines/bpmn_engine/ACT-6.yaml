@@ -1,23 +1,16 @@
-title: Late and second outcomes are refused
+title: 'this does not hold at "a": when an in-process task fails, an incident is raised at it'
 clauses:
-- ACT-6
-cut_from: act/late-and-second-outcomes-are-refused
+- RAISE-1
+invariant: failed_tasks_raise_an_incident
 model:
   main:
     flows:
     - start -> a
-    - a -> b
-    - b -> end
+    - a -> end
     nodes:
+      a: {type: task, mode: in_process}
       start: {type: start}
-      a: {type: task}
-      b: {type: task}
       end: {type: end}
 steps:
 - start: main
-- complete: a
-  as: $done
-- complete: $done
-  see: {refused: true}
-- fail: b
-  as: $failed
+- fail: main/a

@@ -1,7 +1,9 @@
-title: an error boundary caught the technical failure of 'a'
+title: A catch-all does not take a technical failure
 clauses:
 - JOB-7
-invariant: failed_work_is_an_incident
+faults:
+- error-misrouted
+cut_from: job/a-catch-all-does-not-take-a-technical-failure
 model:
   main:
     flows:
@@ -11,9 +13,10 @@ model:
     nodes:
       caught: {type: boundary, attached_to: a, trigger: {type: error}}
       start: {type: start}
-      a: {type: task, mode: in_process}
+      a: {type: task}
       end: {type: end}
       caught_end: {type: end}
 steps:
 - start: main
-- fail: main/a
+- fail: a
+  see: {incidents: [{node: a, state: open}]}

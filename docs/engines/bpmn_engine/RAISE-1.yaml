@@ -1,7 +1,7 @@
-title: '''a'' failed for good, and ''a'' has no incident'
+title: 'this does not hold at "a": when an in-process task fails, an incident is raised at it'
 clauses:
 - RAISE-1
-invariant: failed_work_is_an_incident
+invariant: failed_tasks_raise_an_incident
 model:
   main:
     flows:

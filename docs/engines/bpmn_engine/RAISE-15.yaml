@@ -1,7 +1,9 @@
-title: nothing accounts for the new work at 'apologise'
+title: A matching code beats a catch-all
 clauses:
 - RAISE-15
-invariant: tokens_follow_the_rulings
+faults:
+- error-misrouted
+cut_from: raise/a-matching-code-beats-a-catch-all
 model:
   main:
     flows:
@@ -9,17 +11,20 @@ model:
     - a -> end
     - any -> apologise
     - apologise -> any_end
-    - declined -> declined_end
+    - declined -> refund
+    - refund -> declined_end
     nodes:
       any: {type: boundary, attached_to: a, trigger: {type: error}}
       declined: {type: boundary, attached_to: a, trigger: {type: error, code: DECLINED}}
       start: {type: start}
-      a: {type: task, mode: in_process}
+      a: {type: task}
       end: {type: end}
-      apologise: {type: task, mode: in_process}
+      apologise: {type: task}
       any_end: {type: end}
+      refund: {type: task}
       declined_end: {type: end}
 steps:
 - start: main
-- throw: main/a
+- throw: a
   code: DECLINED
+  see: {work: [{node: refund}]}

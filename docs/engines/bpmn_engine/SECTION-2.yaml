@@ -1,15 +1,21 @@
-title: '''b'' met a failure of class expression, and has no incident'
+title: A failing collection has no ordinal
 clauses:
 - SECTION-2
-invariant: a_certain_failure_is_an_incident
+faults:
+- silent-stall
+cut_from: section/a-failing-collection-has-no-ordinal
 model:
   main:
     flows:
-    - start -> b
+    - start -> a
+    - a -> b
     - b -> end
     nodes:
-      b: {type: task, mode: in_process, loop: {type: multi_instance, collection: '=assert(null, false)'}}
+      b: {type: task, loop: {type: multi_instance, collection: '=assert(null, false)'}}
       start: {type: start}
+      a: {type: task}
       end: {type: end}
 steps:
 - start: main
+- complete: a
+  see: {incidents: [{node: b, state: open, ordinal: null}]}

@@ -1,7 +1,7 @@
-title: a terminate end left the instance completed
+title: A terminate end stops tracks that have only just begun
 clauses:
 - TOKEN-10
-invariant: tokens_follow_the_rulings
+cut_from: token/a-terminate-end-stops-tracks-that-have-only-just-begun
 model:
   main:
     flows:
@@ -11,3 +11,4 @@ model:
       start: {type: start}
 steps:
 - start: main
+  see: {status: terminated}

@@ -1,25 +1,23 @@
-title: the instance had ended, and now has 'pack' (ordinal 1)
+title: 'this does not hold at "a": a BPMN error that nothing catches is an incident at the task that threw
+  it'
 clauses:
-- TOKEN-7
-invariant: an_ended_instance_stays_ended
+- RAISE-3
+invariant: uncaught_errors_raise_an_incident
 model:
   main:
     flows:
-    - {id: main_flow_1, source: start, target: fork2}
-    - {id: main_flow_2, source: fork2, target: ship, condition: =flag}
-    - {id: main_flow_3, source: ship, target: fork2_1_end}
-    - {id: main_flow_4, source: fork2, target: pack}
-    - {id: main_flow_5, source: pack, target: fork2_2_end}
+    - start -> sub
+    - sub -> end
+    - sub_start -> a
+    - a -> sub_end
     nodes:
+      sub: {type: sub_process}
+      sub_start: {type: start, scope: sub}
+      a: {type: task, mode: in_process, scope: sub}
+      sub_end: {type: end, scope: sub}
       start: {type: start}
-      fork2: {type: inclusive}
-      ship: {type: task, mode: in_process}
-      fork2_1_end: {type: end}
-      pack: {type: task, mode: in_process, loop: {type: multi_instance, sequential: true, collection: =items}}
-      fork2_2_end: {type: end}
+      end: {type: end}
 steps:
 - start: main
-  variables: {flag: true, items: [f, g]}
-- fail: main/ship
-  message: ship failed at 0
-- complete: main/pack#0
+- throw: main/a
+  code: FRAUD

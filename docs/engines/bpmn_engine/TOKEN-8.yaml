@@ -1,19 +1,23 @@
-title: the instance has ended, and left something at 'b'
+title: 'this does not hold at "a": a BPMN error that nothing catches is an incident at the task that threw
+  it'
 clauses:
-- TOKEN-8
-invariant: an_ended_instance_has_nothing_left
+- RAISE-3
+invariant: uncaught_errors_raise_an_incident
 model:
   main:
     flows:
-    - start -> fork
-    - fork -> stop_end
-    - fork -> b
-    - b -> end
+    - start -> sub
+    - sub -> end
+    - sub_start -> a
+    - a -> sub_end
     nodes:
-      stop_end: {type: end, result: {type: terminate}}
+      sub: {type: sub_process}
+      sub_start: {type: start, scope: sub}
+      a: {type: task, mode: in_process, scope: sub}
+      sub_end: {type: end, scope: sub}
       start: {type: start}
-      fork: {type: parallel}
       end: {type: end}
-      b: {type: task, mode: in_process}
 steps:
 - start: main
+- throw: main/a
+  code: FRAUD

@@ -1,7 +1,7 @@
-title: '''a'' was not offered the work that it is due'
+title: A join takes one token from each flow
 clauses:
 - TOKEN-9
-invariant: a_released_token_arrives
+cut_from: token/a-join-takes-one-token-from-each-flow
 model:
   main:
     flows:
@@ -9,10 +9,14 @@ model:
     - fork -> a
     - a -> end
     - fork -> a
+    - fork -> b
+    - b -> end
     nodes:
       start: {type: start}
       fork: {type: parallel}
-      a: {type: task, mode: in_process}
+      a: {type: task}
       end: {type: end}
+      b: {type: task}
 steps:
 - start: main
+  see: {work: [{node: a}, {node: a}, {node: b}]}

@@ -1,17 +1,17 @@
-title: an outcome for work that no longer awaited one was not refused
+title: 'this does not hold at "a": the attempt that failed cannot close its incident, or raise it again'
 clauses:
-- ACT-6
-invariant: what_is_over_is_refused
+- TOKEN-3
+invariant: late_outcomes_leave_incidents_alone
 model:
   main:
     flows:
-    - start -> b
-    - b -> end
+    - start -> a
+    - a -> end
     nodes:
       start: {type: start}
-      b: {type: task, mode: job, job_policy: {retries: 0}}
+      a: {type: task, mode: job, job_policy: {retries: 0}}
       end: {type: end}
 steps:
 - start: main
-- fail: main/b
-- complete: {node: b, process: main, over: true}
+- fail: main/a
+- complete: {node: a, process: main, over: true}

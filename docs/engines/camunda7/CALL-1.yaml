@@ -1,7 +1,10 @@
-title: '''call'' met a failure of class child_failed, and has no incident'
+title: A child's error end is an incident at the call
 clauses:
 - CALL-1
-invariant: a_certain_failure_is_an_incident
+faults:
+- call-boundary
+- error-misrouted
+cut_from: call/a-childs-error-end-is-an-incident-at-the-call
 model:
   main:
     flows:
@@ -13,9 +16,13 @@ model:
       end: {type: end}
   child:
     flows:
-    - child_start -> child_end
+    - child_start -> a
+    - a -> child_end
     nodes:
       child_end: {type: end, result: {type: error, code: REJECTED}}
       child_start: {type: start}
+      a: {type: task, mode: job, job_policy: {retries: 0}}
 steps:
 - start: main
+- complete: child/a
+  see: {incidents: [{node: call, state: open}]}

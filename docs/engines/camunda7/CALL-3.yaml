@@ -1,7 +1,9 @@
-title: nothing accounts for the new work at 'b'
+title: Retrying a call starts its child from the beginning
 clauses:
 - CALL-3
-invariant: nothing_appears_unprompted
+faults:
+- call-boundary
+cut_from: call/retrying-a-call-starts-its-child-from-the-beginning
 model:
   main:
     flows:
@@ -26,3 +28,4 @@ steps:
 - complete: child/a
 - fail: child/b
 - retry: call
+  see: {work: [{process: child, node: a}]}

@@ -1,7 +1,9 @@
-title: the item of 'a' (ordinal 1) is wrong
+title: A sequence keeps the items that it began with
 clauses:
 - ITER-5
-invariant: iteration_i_gets_item_i
+faults:
+- iteration-identity
+cut_from: iter/a-sequence-keeps-the-items-that-it-began-with
 model:
   main:
     flows:
@@ -15,5 +17,6 @@ model:
 steps:
 - start: main
   variables: {items: [x, y]}
-- complete: main/a#0
+- complete: a
   variables: {items: [p, q]}
+  see: {work: [{node: a, variables: {item: y}}]}

@@ -1,7 +1,7 @@
-title: an outcome for work that no longer awaited one changed the status and the tokens
+title: 'this does not hold: an outcome for work that no longer awaits one has no effect'
 clauses:
 - JOB-3
-invariant: a_late_outcome_has_no_effect
+invariant: stale_outcomes_change_nothing
 model:
   main:
     flows:

@@ -1,16 +1,20 @@
-title: '''a'' was offered again before its wait was over'
+title: A job that kills its workers ends as an incident
 clauses:
 - JOB-4
-invariant: a_job_backs_off
+faults:
+- lock-expiry
+- budget-arithmetic
+cut_from: job/a-job-that-kills-its-workers-ends-as-an-incident
 model:
   main:
     flows:
     - start -> a
     - a -> end
     nodes:
-      a: {type: task, mode: job, job_policy: {retries: 1, waits: [10]}}
+      a: {type: task, mode: job, job_policy: {retries: 0, waits: [10]}}
       start: {type: start}
       end: {type: end}
 steps:
 - start: main
-- expire: main/a
+- expire: a
+  see: {work: []}

@@ -1,7 +1,9 @@
-title: '''a'' was offered again before its wait was over'
+title: A job has three tries by default
 clauses:
 - JOB-5
-invariant: a_job_backs_off
+faults:
+- budget-arithmetic
+cut_from: job/a-job-has-three-executions-by-default
 model:
   main:
     flows:
@@ -13,4 +15,5 @@ model:
       end: {type: end}
 steps:
 - start: main
-- fail: main/a
+- fail: a
+  see: {work: []}

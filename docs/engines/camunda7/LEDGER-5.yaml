@@ -1,7 +1,7 @@
-title: the handler that compensation has got to is wrong
+title: Compensation passes over an incident
 clauses:
 - LEDGER-5
-invariant: compensation_runs_newest_first
+cut_from: ledger/compensation-passes-over-an-incident
 model:
   main:
     flows:
@@ -10,7 +10,8 @@ model:
     - a -> end
     - fork -> b
     - b -> undo
-    - undo -> end
+    - undo -> after
+    - after -> end
     nodes:
       a: {type: task, mode: job, loop: {type: multi_instance, count: =2}, compensated_by: refund, job_policy: {
           retries: 0}}
@@ -20,8 +21,10 @@ model:
       fork: {type: parallel}
       end: {type: end}
       b: {type: task, mode: job, job_policy: {retries: 0}}
+      after: {type: task, mode: job, job_policy: {retries: 0}}
 steps:
 - start: main
-- complete: main/a#0
-- fail: main/a#1
-- complete: main/b
+- complete: a
+- fail: a
+- complete: b
+  see: {work: [{node: refund}]}

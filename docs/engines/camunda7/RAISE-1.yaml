@@ -1,7 +1,9 @@
-title: the outcome of 'a' was refused, where a failure at 'a' would be an incident
+title: A failing output mapping is an incident
 clauses:
 - RAISE-1
-invariant: a_certain_failure_is_an_incident
+faults:
+- silent-stall
+cut_from: raise/a-failing-output-mapping-is-an-incident
 model:
   main:
     flows:
@@ -14,4 +16,5 @@ model:
       end: {type: end}
 steps:
 - start: main
-- complete: main/a
+- complete: a
+  see: {status: active}

@@ -8,8 +8,8 @@ model:
     - start -> a
     - a -> end
     nodes:
-      a: {type: task, mode: job, outputs: [{target: bad, source: '=assert(null, false)'}], job_policy: {
-          retries: 0}}
+      a: {type: task, mode: job, outputs: [{target: good, source: =1}, {target: bad, source: '=assert(null,
+              false)'}], job_policy: {retries: 0}}
       start: {type: start}
       end: {type: end}
 steps:

@@ -1,7 +1,9 @@
-title: during a retry, the state of the incident at 'a' is wrong
+title: A retry under way keeps its incident
 clauses:
 - RETRY-7
-invariant: a_retry_keeps_its_incident
+faults:
+- views-disagree
+cut_from: retry/a-retry-under-way-keeps-its-incident
 model:
   main:
     flows:
@@ -13,5 +15,6 @@ model:
       end: {type: end}
 steps:
 - start: main
-- fail: main/a
+- fail: a
 - retry: a
+  see: {incidents: [{node: a, state: retrying}]}

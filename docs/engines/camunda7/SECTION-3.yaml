@@ -1,7 +1,9 @@
-title: the outcome of 'a' (ordinal 0) was refused, where a failure at 'a' would be an incident
+title: A failing completion condition has a section and no ordinal
 clauses:
 - SECTION-3
-invariant: a_certain_failure_is_an_incident
+faults:
+- silent-stall
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
@@ -14,4 +16,5 @@ model:
       end: {type: end}
 steps:
 - start: main
-- complete: main/a#0
+- complete: a
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

@@ -1,7 +1,9 @@
-title: the outcome of 'a' (ordinal 0) was refused, where a failure at 'a' would be an incident
+title: An activity has one incident of its own
 clauses:
 - SECTION-4
-invariant: tokens_follow_the_rulings
+faults:
+- duplicate-or-merged-incident
+cut_from: section/an-activity-has-one-incident-of-its-own
 model:
   main:
     flows:
@@ -14,4 +16,5 @@ model:
       end: {type: end}
 steps:
 - start: main
-- complete: main/a#0
+- complete: a
+  see: {work: [{node: a}]}

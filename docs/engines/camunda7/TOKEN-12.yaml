@@ -1,14 +1,17 @@
-title: '''join'' waits, and no token can reach it'
+title: An inclusive join fires when the incident is overtaken
 clauses:
 - TOKEN-12
-invariant: an_inclusive_join_fires_when_nothing_can_come
+faults:
+- closed-but-stuck
+cut_from: token/an-inclusive-join-fires-when-the-incident-is-overtaken
 model:
   main:
     flows:
     - start -> fork
     - fork -> a
     - a -> join
-    - join -> end
+    - join -> after
+    - after -> end
     - fork -> join
     - late -> late_end
     nodes:
@@ -17,8 +20,10 @@ model:
       start: {type: start}
       fork: {type: parallel}
       a: {type: task, mode: job, job_policy: {retries: 0}}
+      after: {type: task, mode: job, job_policy: {retries: 0}}
       end: {type: end}
       late_end: {type: end}
 steps:
 - start: main
 - advance: 60
+  see: {work: [{node: after}]}

@@ -1,29 +1,17 @@
-title: the incident at 'call' waits, and yet there is work at 'beside'
+title: 'this does not hold at "a": the attempt that failed cannot close its incident, or raise it again'
 clauses:
 - TOKEN-3
-invariant: nothing_runs_past_an_incident
+invariant: late_outcomes_leave_incidents_alone
 model:
   main:
     flows:
-    - start -> call
-    - call -> end
+    - start -> a
+    - a -> end
     nodes:
-      call: {type: call, callee: child}
       start: {type: start}
-      end: {type: end}
-  child:
-    flows:
-    - child_start -> fork
-    - fork -> a
-    - a -> child_end
-    - fork -> beside
-    - beside -> child_end
-    nodes:
-      child_start: {type: start}
-      fork: {type: parallel}
       a: {type: task, mode: job, job_policy: {retries: 0}}
-      child_end: {type: end}
-      beside: {type: task, mode: job, job_policy: {retries: 0}}
+      end: {type: end}
 steps:
 - start: main
-- fail: child/a
+- fail: main/a
+- complete: {node: a, process: main, over: true}

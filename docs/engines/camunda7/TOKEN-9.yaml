@@ -1,7 +1,7 @@
-title: nothing accounts for the new work at 'after'
+title: A join takes one token from each flow
 clauses:
 - TOKEN-9
-invariant: nothing_appears_unprompted
+cut_from: token/a-join-takes-one-token-from-each-flow
 model:
   main:
     flows:
@@ -23,5 +23,6 @@ model:
       b: {type: task, mode: job, job_policy: {retries: 0}}
 steps:
 - start: main
-- complete: main/a
-- complete: main/a
+- complete: a
+- complete: a
+  see: {work: [{node: b}]}

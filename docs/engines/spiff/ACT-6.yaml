@@ -1,7 +1,7 @@
-title: a command to an ended instance was not refused
+title: 'this does not hold: no command changes the status of an ended instance, or makes it offer work'
 clauses:
-- ACT-6
-invariant: what_is_over_is_refused
+- TOKEN-7
+invariant: ended_instances_stay_ended
 model:
   main:
     flows:

@@ -1,20 +1,26 @@
-title: '''a'' was interrupted, and the incident at ''a'' (ordinal 1) is open'
+title: A timer overtakes an open incident
 clauses:
 - BOUNDARY-2
-invariant: a_cancellation_takes_everything
+- BOUNDARY-1
+faults:
+- orphan-incident
+cut_from: boundary/a-timer-overtakes-an-open-incident
 model:
   main:
     flows:
     - start -> a
     - a -> end
-    - late -> late_end
+    - late -> chase
+    - chase -> late_end
     nodes:
-      a: {type: task, mode: in_process, loop: {type: multi_instance, count: =3}}
       late: {type: boundary, attached_to: a, trigger: {type: timer, when: PT1M}}
       start: {type: start}
+      a: {type: task}
       end: {type: end}
+      chase: {type: task}
       late_end: {type: end}
 steps:
 - start: main
-- fail: main/a#1
+- fail: a
 - advance: 60
+  see: {incidents: [{node: a, state: overtaken}]}

@@ -1,9 +1,10 @@
-title: A child's outputs return on success only
+title: A child's error end is an incident at the call
 clauses:
-- CALL-4
+- CALL-1
 faults:
 - call-boundary
-cut_from: call/a-childs-outputs-return-on-success-only
+- error-misrouted
+cut_from: call/a-childs-error-end-is-an-incident-at-the-call
 model:
   main:
     flows:
@@ -15,14 +16,13 @@ model:
       end: {type: end}
   child:
     flows:
-    - child_start -> b
-    - b -> child_end
+    - child_start -> a
+    - a -> child_end
     nodes:
+      child_end: {type: end, result: {type: error}}
       child_start: {type: start}
-      b: {type: task}
-      child_end: {type: end}
+      a: {type: task}
 steps:
 - start: main
-- fail: child/b
-  see: {variables: {lost: (missing)}}
-- retry: call
+- complete: child/a
+  see: {incidents: [{node: call, state: open}]}

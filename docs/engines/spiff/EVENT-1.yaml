@@ -1,20 +1,26 @@
-title: '''a'' was interrupted, and the incident at ''a'' is open'
+title: A message boundary overtakes an incident
 clauses:
 - EVENT-1
-invariant: tokens_follow_the_rulings
+- EVENT-10
+faults:
+- orphan-incident
+cut_from: event/a-message-boundary-overtakes-an-incident
 model:
   main:
     flows:
     - start -> a
     - a -> end
-    - withdrawn -> withdrawn_end
+    - withdrawn -> refund
+    - refund -> withdrawn_end
     nodes:
       withdrawn: {type: boundary, attached_to: a, trigger: {type: message, name: withdraw}}
       start: {type: start}
-      a: {type: task, mode: in_process}
+      a: {type: task}
       end: {type: end}
+      refund: {type: task}
       withdrawn_end: {type: end}
 steps:
 - start: main
-- fail: main/a
+- fail: a
 - message: withdraw
+  see: {incidents: [{node: a, state: overtaken}]}

@@ -1,13 +1,16 @@
-title: '''sub'' was interrupted, and the incident at ''a'' is open'
+title: An escalation from a child overtakes what it cancels
 clauses:
 - EVENT-6
-invariant: tokens_follow_the_rulings
+faults:
+- orphan-incident
+cut_from: event/an-escalation-from-a-child-overtakes-what-it-cancels
 model:
   main:
     flows:
     - start -> sub
     - sub -> end
-    - late -> late_end
+    - late -> chase
+    - chase -> late_end
     - sub_start -> fork
     - fork -> a
     - a -> sub_end
@@ -18,11 +21,12 @@ model:
       call: {type: call, callee: child, scope: sub}
       sub_start: {type: start, scope: sub}
       fork: {type: parallel, scope: sub}
-      a: {type: task, mode: in_process, scope: sub}
+      a: {type: task, scope: sub}
       sub_end: {type: end, scope: sub}
       late: {type: boundary, attached_to: sub, trigger: {type: escalation}}
       start: {type: start}
       end: {type: end}
+      chase: {type: task}
       late_end: {type: end}
   child:
     flows:
@@ -32,9 +36,10 @@ model:
     nodes:
       warn: {type: throw, result: {type: escalation}}
       child_start: {type: start}
-      check: {type: task, mode: in_process}
+      check: {type: task}
       child_end: {type: end}
 steps:
 - start: main
-- fail: main/a
+- fail: a
 - complete: child/check
+  see: {incidents: [{node: a, state: overtaken}]}

@@ -1,15 +1,21 @@
-title: '''sub'' met a failure of class expression, and has no incident'
+title: A failing count starts no sub-process
 clauses:
 - SECTION-2
-invariant: a_certain_failure_is_an_incident
+faults:
+- silent-stall
+cut_from: section/a-failing-count-starts-no-sub-process
 model:
   main:
     flows:
-    - start -> sub
+    - start -> first
+    - first -> sub
     - sub -> end
     nodes:
       sub: {type: task, mode: in_process, loop: {type: multi_instance, count: '=assert(null, false)'}}
       start: {type: start}
+      first: {type: task}
       end: {type: end}
 steps:
 - start: main
+- complete: first
+  see: {incidents: [{node: sub, state: open}]}

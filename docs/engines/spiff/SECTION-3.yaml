@@ -1,17 +1,19 @@
-title: '''a'' met a failure of class expression, and has no incident'
+title: A failing completion condition has a section and no ordinal
 clauses:
 - SECTION-3
-invariant: a_certain_failure_is_an_incident
+faults:
+- silent-stall
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
     - start -> a
     - a -> end
     nodes:
-      a: {type: task, mode: in_process, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null,
-            false)'}}
+      a: {type: task, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null, false)'}}
       start: {type: start}
       end: {type: end}
 steps:
 - start: main
-- complete: main/a#0
+- complete: a
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

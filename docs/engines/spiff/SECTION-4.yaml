@@ -1,15 +1,18 @@
-title: '''a'' met a failure of class expression, and has no incident'
+title: A missing or mistyped collection has no section
 clauses:
 - SECTION-4
-invariant: tokens_follow_the_rulings
+faults:
+- silent-stall
+cut_from: section/a-missing-or-mistyped-collection-has-no-section
 model:
   main:
     flows:
     - start -> a
     - a -> end
     nodes:
-      a: {type: task, mode: in_process, loop: {type: multi_instance, collection: =items}}
+      a: {type: task, loop: {type: multi_instance, collection: =items}}
       start: {type: start}
       end: {type: end}
 steps:
 - start: main
+  see: {unclosed: [{node: a, state: open, cause_class: expression, iteration: null}]}

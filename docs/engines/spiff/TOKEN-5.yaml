@@ -1,20 +1,23 @@
-title: the instance completed past the incident at 'charge'
+title: 'this does not hold: an instance never completes while one of its incidents is unclosed'
 clauses:
 - TOKEN-5
-invariant: an_ended_instance_has_nothing_left
+invariant: no_completion_with_open_incidents
 model:
   main:
     flows:
-    - {id: main_flow_1, source: start, target: charge}
-    - {id: main_flow_2, source: charge, target: main_end}
-    - {id: main_flow_3, source: on_signal, target: main_end}
+    - start -> fork
+    - fork -> a
+    - a -> end
+    - fork -> b
+    - b -> stop_end
     nodes:
+      stop_end: {type: end, result: {type: terminate}}
       start: {type: start}
-      charge: {type: task, mode: in_process}
-      on_signal: {type: boundary, attached_to: charge, trigger: {type: signal, name: alarm}}
-      main_end: {type: end}
+      fork: {type: parallel}
+      a: {type: task, mode: in_process}
+      end: {type: end}
+      b: {type: task, mode: in_process}
 steps:
 - start: main
-- fail: main/charge
-  message: charge failed at 0
-- signal: alarm
+- fail: main/a
+- complete: main/b

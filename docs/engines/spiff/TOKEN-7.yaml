@@ -1,14 +1,14 @@
-title: the ended instance's status is wrong
+title: 'this does not hold: no command changes the status of an ended instance, or makes it offer work'
 clauses:
 - TOKEN-7
-invariant: an_ended_instance_stays_ended
+invariant: ended_instances_stay_ended
 model:
   main:
     flows:
-    - {id: main_flow_1, source: start, target: main_end}
+    - start -> end
     nodes:
       start: {type: start}
-      main_end: {type: end}
+      end: {type: end}
 steps:
 - start: main
 - cancel: null

@@ -1,19 +1,26 @@
-title: the instance has ended, and left something at 'b'
+title: A fatal failure elsewhere overtakes
 clauses:
 - TOKEN-8
-invariant: an_ended_instance_has_nothing_left
+faults:
+- orphan-incident
+cut_from: token/a-fatal-failure-elsewhere-overtakes
 model:
   main:
     flows:
     - start -> fork
-    - fork -> stop_end
+    - fork -> a
+    - a -> end
     - fork -> b
-    - b -> end
+    - b -> bad_end
     nodes:
-      stop_end: {type: end, result: {type: terminate}}
+      bad_end: {type: end, result: {type: error}}
       start: {type: start}
       fork: {type: parallel}
+      a: {type: task}
       end: {type: end}
-      b: {type: task, mode: in_process}
+      b: {type: task}
 steps:
 - start: main
+- fail: a
+- complete: b
+  see: {incidents: [{node: a, state: overtaken}]}

@@ -1,21 +1,29 @@
-title: '''b'' was not offered the work that it is due'
+title: A join that two flows from one fork reach starts what follows once
 clauses:
 - TOKEN-9
-invariant: a_released_token_arrives
+cut_from: token/a-join-takes-two-flows-from-one-fork
 model:
   main:
     flows:
-    - start -> sub
-    - sub -> b
-    - b -> end
-    - sub_start -> sub_end
+    - start -> first
+    - first -> fork
+    - fork -> join
+    - join -> sub
+    - sub -> end
+    - fork -> join
+    - sub_start -> a
+    - a -> sub_end
     nodes:
-      sub: {type: sub_process, loop: {type: multi_instance, sequential: true, collection: =items, item: item}}
+      sub: {type: sub_process}
       sub_start: {type: start, scope: sub}
+      a: {type: task, scope: sub}
       sub_end: {type: end, scope: sub}
       start: {type: start}
-      b: {type: task, mode: in_process}
+      first: {type: task}
+      fork: {type: parallel}
+      join: {type: parallel}
       end: {type: end}
 steps:
 - start: main
-  variables: {items: [x, y]}
+- complete: first
+  see: {work: [{node: a}]}
