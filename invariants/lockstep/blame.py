@@ -85,7 +85,10 @@ def _for_a_refusal(step: ReferenceStep, field: str) -> str:
 
 
 def _by_edge(step: ReferenceStep, field: str) -> str | None:
-    """The clause that licenses the most telling edge that the reference took."""
+    """By a boundary that fired during an incident, or else the most telling edge taken."""
+    hosts = {getattr(node, "attached_to", None) for node in step.entered}
+    if field != "incidents" and any(it.node in hosts for it in step.before.unclosed_incidents):
+        return "BOUNDARY-1" if step.sends(ops.Advance) else "EVENT-1"
     telling = [
         *(
             each

@@ -14,8 +14,6 @@ from wrong_engines.cells.witness import Witness, without_ids
 from wrong_engines.patching import Engine
 
 PLAIN = Witness("task timer", "fail, advance 30, restart, retry, fail, resolve, complete")
-# Lock step sees the difference, but blames TOKEN-9, which binds no engine by default.
-MISBLAMED = {"uncaught-error-in-a-parallel-set-disarms-its-reminder"}
 
 
 def answers(engine, witness):
@@ -44,8 +42,7 @@ def test_it_differs_from_the_reference_on_its_witness_and_not_on_a_plain_story(n
 
 
 @pytest.mark.parametrize("name", CELLS)
-def test_the_judge_fails_its_witness_on_a_required_clause(name, request):
-    request.applymarker(pytest.mark.xfail(name in MISBLAMED, reason="misblamed", strict=True))
+def test_the_judge_fails_its_witness_on_a_required_clause(name):
     assert violations(Engine(), WITNESSES[name]) == []
     blamed = {each.clause for each in violations(CELLS[name].engine(), WITNESSES[name])}
     assert any(CLAUSES[clause].level == "required" for clause in blamed), blamed
