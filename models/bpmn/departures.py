@@ -90,6 +90,8 @@ def _starts_a_race(survey: Survey, node: Node) -> bool:
         case el.BoundaryEvent(interrupting=False) | el.StartEvent(interrupting=False):
             is_thrown = isinstance(node.trigger, (el.Signal, el.Escalation))
             return is_thrown and survey.acts_at_once(node)
+        case el.CatchEvent(trigger=el.Signal()) | el.BoundaryEvent(trigger=el.Signal()):
+            return goes_on_at_once and None in survey.parallel
     return survey.forks(node) and goes_on_at_once
 
 
@@ -201,6 +203,14 @@ def _maps_its_own_item(survey: Survey, node: Node) -> bool:
         return False
     own = {loop.item, "loopCounter", *(loop.exposes if loop.sequential else ())}
     return any(line.source.reads & own for line in node.inputs)
+
+
+@_departure("its inputs are hidden from its boundaries and its handler", _7)
+def _maps_onto_its_loop(survey: Survey, node: Node) -> bool:
+    loop = _multi_instance(node)
+    if not (loop and loop.sequential and node.inputs and shares_its_loops_scope(node)):
+        return False
+    return bool(survey.process.boundaries[node.id] or getattr(node, "compensated_by", None))
 
 
 # Compensation

@@ -101,8 +101,8 @@ class Survey:
     @cached_property
     def parallel(self) -> set[str | None]:
         """The scopes that can hold several tokens."""
-        nodes = self.process.nodes
-        return set(self._by_scope(node for node in nodes if self.forks(node) or _runs_beside(node)))
+        nodes = [node for node in self.process.nodes if self.forks(node) or _runs_beside(node)]
+        return {*self._by_scope(nodes), *(node.id for node in nodes if _runs_beside(node))}
 
     @cached_property
     def contended(self) -> set[str | None]:

@@ -134,6 +134,12 @@ CASES = [
     ),
     ("token goes on", 7, SIGNALS + task("b") + boundary("n", "b", "condition ${x}"), SIGNALS),
     ("with an escalation", 7, RETURNS + boundary("n", "a", "condition ${x}"), RETURNS),
+    (
+        "are hidden",
+        7,
+        task("a", IN_TURN, extensions=IN) + boundary("n", "a", "signal S"),
+        task("a", IN_TURN, extensions=IN),
+    ),
     ("loop marker", 7, task("a", "<standardLoopCharacteristics/>"), task("a", COUNTED)),
     ("from 0", 8, task("a", COUNTED), task("a")),
     ("read once", 7, task("a", IN_TURN), task("a", EACH)),
