@@ -95,6 +95,13 @@ class Matcher:
                 agreeing |= {name}
         return found
 
+    def lacking_for(self, expectation: Expectation) -> set[str]:
+        """The undeclared fields that it asks for, whatever is seen."""
+        part = expectation.part
+        if self._shows(part):
+            self._visible(thaw(expectation.pattern), _HOLDS.get(part, part))
+        return self.hidden
+
     def _mismatch(
         self, expectation: Expectation, now: Observation, before: Observation | None
     ) -> tuple[Any, Any] | None:

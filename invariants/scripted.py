@@ -175,11 +175,13 @@ class _Play:
         except _StoppedError as error:
             # What a mismatch has left undone is no lack of support.
             needed = set() if self.unmet else set(error.args)
+        unsure = self._unchecked_rulings() if self.unmet else set()
+        for each in (each for step in steps[done:] for each in step.expectations):
+            self._note_hidden(each.clause or "", Matcher(self.fields, {}).lacking_for(each))
         checked = _expected_in(steps[:done]) - _expected_in(steps[done:])
         unsupported = frozenset(each for each in clauses if needed or self.hidden.get(each))
         passed = frozenset(checked.intersection(clauses) - unsupported - self.unmet)
-        lacking = needed.union(*(self.hidden.get(each, ()) for each in clauses))
-        lacking |= self._unchecked_rulings() if self.unmet else set()
+        lacking = needed.union(unsure, *(self.hidden.get(each, ()) for each in clauses))
         outcome: Ending = "not_supported" if clauses[0] in unsupported else "inconclusive"
         outcome = "failed" if self.mismatches else "passed" if clauses[0] in passed else outcome
         mismatches, transcript = tuple(self.mismatches), tuple(self.transcript)
@@ -223,8 +225,7 @@ class _Play:
         clause = expectation.clause or self.governing
         matcher = Matcher(self.fields, self.names.labels)
         differences = matcher.differences(expectation, now, before)
-        hidden = matcher.hidden - ({_CAUSE_CLASS} if clause != _CAUSE_CLASSES else set())
-        self.hidden.setdefault(clause, set()).update(hidden)
+        self._note_hidden(clause, matcher.hidden)
         for name, expected, seen in differences:
             mismatch = Mismatch(number, clause, expectation.part, expected, seen, name)
             if (
@@ -238,6 +239,10 @@ class _Play:
             on_the_way = is_chosen(expectation.clause) and clause != self.scenario.clauses[0]
             if name is None and not on_the_way:
                 raise _StoppedError
+
+    def _note_hidden(self, clause: str, fields: set[str]) -> None:
+        others = {_CAUSE_CLASS} if clause != _CAUSE_CLASSES else set()
+        self.hidden.setdefault(clause, set()).update(fields - others)
 
     def _blame(self, mismatch: Mismatch) -> None:
         """After a ruling that was not met, or could not be checked, the mismatch may be its."""

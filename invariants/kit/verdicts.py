@@ -14,7 +14,7 @@ from unstuck.invariants.kit.baseline import Baseline, Known
 from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE, Finding
 from unstuck.invariants.kit.options import DEFAULT_RUNS, DEFAULT_SEED, Options
 from unstuck.invariants.kit.scenario_runs import ScenarioRun, violations_in
-from unstuck.invariants.scripted import DECLINED, play
+from unstuck.invariants.scripted import DECLINED, is_chosen, play
 from unstuck.models.observation import Greeting
 from unstuck.spec.clauses import CLAUSES, Clause
 
@@ -240,12 +240,16 @@ class Verdicts:
         return "its invariant never applied" if missed else ""
 
     def _could_apply(self, clause: str, scenario_runs: list[ScenarioRun]) -> bool:
-        """Whether one does on the reference engine, if that declares no more than this one."""
+        """Whether one does on the reference engine, if that declares no more than this one.
+
+        A run in which this engine took another ruling is no guide: the invariant may need ours.
+        """
         checks = Counter[str]()
         if self.greeting and any(each.clause == clause for each in INVARIANTS):
             for each in scenario_runs:
-                transcript = play(each.scenario, open_reference(), self.greeting).transcript
-                violations_in(transcript, self.greeting, checks=checks)
+                if not any(is_chosen(finding.clause) for finding in each.findings):
+                    transcript = play(each.scenario, open_reference(), self.greeting).transcript
+                    violations_in(transcript, self.greeting, checks=checks)
         return checks[clause] > 0
 
     # The baseline
@@ -268,7 +272,7 @@ class Verdicts:
         alike = (each for each in old.known_failures if each.clause == finding.clause)
         earlier = same or [each for each in alike if any(map(each.names, finding.sources))]
         return Known(
-            finding.failed or (finding.source,),
+            finding.failed or finding.sources[:1],
             finding.clause,
             " ".join(dict.fromkeys(each.reason for each in earlier)) or finding.summary,
             finding.symptom.field,

@@ -163,6 +163,12 @@ def test_no_required_clause_fails_after_a_ruling_that_could_not_be_checked():
     assert (result.outcome, result.lacking) == ("inconclusive", {"incident.attempts"})
 
 
+def test_a_clause_that_needs_a_hidden_field_is_unsupported_even_if_the_play_stops_first():
+    story = scenario("{fail: a, ACT-2: {work: []}}", "{advance: 1, see: {tokens: []}}")
+    assert played(story).unsupported == set()
+    assert played(story, without={"tokens"}).unsupported == {"TOKEN-4"}
+
+
 def test_the_play_goes_on_after_a_field_differs():
     story = scenario("{fail: a, see: {logs: []}}", "{retry: a, ACT-2: {work: []}}")
     found = [(each.step, each.clause, each.field) for each in played(story).mismatches]

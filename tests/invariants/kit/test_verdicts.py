@@ -117,6 +117,16 @@ def test_an_engine_that_shows_no_optional_field_conforms():
     assert (verdicts.exit_code, outcomes(verdicts)["STORE-3"]) == (0, "passed")
 
 
+def test_an_engine_that_closes_an_incident_at_its_retry_is_checked_in_full():
+    def closes_at_retry(_, seen):
+        shown = (evolve(i, state=i.state.replace("retrying", "resolved")) for i in seen.incidents)
+        return evolve(seen, incidents=tuple(shown))
+
+    verdicts = judged(closes_at_retry, FIELDS, clauses=["RETRY-6", "RETRY-7"])
+    assert outcomes(verdicts) == {"RETRY-6": "passed", "RETRY-7": "failed"}
+    assert verdicts.exit_code == 0
+
+
 def test_each_invariant_applies_within_the_scenarios_of_its_clause():
     """So that a run of one clause can pass."""
     verdicts = judged()

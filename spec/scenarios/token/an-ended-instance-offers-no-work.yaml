@@ -1,0 +1,13 @@
+title: A terminate end leaves no work on a branch that began in the same step
+clauses: [TOKEN-8]
+model:
+  main:
+    flows:
+      - start -> first -> fork -> stop_end
+      - fork -> a -> end
+    nodes:
+      stop_end: {result: terminate}
+steps:
+  - start: main
+  - complete: first
+    see: {work: []}
