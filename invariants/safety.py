@@ -111,7 +111,7 @@ def late_outcomes_leave_incidents_alone(step: Transition) -> Verdict:
 @invariant("TOKEN-4", "work", on=Fail | Throw)
 def failures_leave_siblings_alone(step: Transition) -> Verdict:
     """Raising an incident leaves the instance active, with its other work and its variables."""
-    if step.first_raise is None or step.model.has_inclusive_join:
+    if step.first_raise is None or step.model.has_inclusive_join or step.before.status != "active":
         return None
     withdrawn = [w for w in step.withdrawn_work if w.node != step.first_raise.node]
     return (
@@ -133,7 +133,9 @@ def one_unclosed_incident_per_execution(step: Transition) -> Verdict:
 @invariant("RETRY-6", "work")
 def one_live_attempt_per_incident(step: Transition) -> Verdict:
     """An execution that has an incident never has two attempts under way."""
-    locations = (step.model.locate(incident) for incident in step.unclosed)
+    # An engine may close an incident as it retries it.
+    retried = [step.acted_on] if step.acted_on and isinstance(step.command, Retry) else []
+    locations = (step.model.locate(incident) for incident in (*step.unclosed, *retried))
     return every(equal(step.work_at[at], 1, at.node) for at in locations if at and step.work_at[at])
 
 

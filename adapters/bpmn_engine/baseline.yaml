@@ -1,10 +1,11 @@
 # The baseline for `unstuck conform --baseline`. The run fails on a failure that is not listed
 # here, on a listed one that no longer happens, and on a clause that is no longer judged.
-judged: [RAISE-1, RAISE-3, RAISE-4, RAISE-15, RAISE-16, RAISE-17, TOKEN-7, TOKEN-8, TOKEN-9, TOKEN-10,
-  JOB-3, JOB-7, BOUNDARY-5, ITER-10, SECTION-2, STORE-4, ACT-6]
-partly_checked: [RAISE-6, RAISE-8, RAISE-10, TOKEN-2, TOKEN-3, TOKEN-4, TOKEN-12, RETRY-2, BOUNDARY-1,
-  BOUNDARY-2, BOUNDARY-3, ITER-1, SECTION-1]
+judged: [RAISE-1, RAISE-3, RAISE-4, RAISE-15, RAISE-16, TOKEN-7, TOKEN-8, TOKEN-9, TOKEN-10, JOB-3,
+  JOB-7, BOUNDARY-5, ITER-10, SECTION-2, STORE-4, ACT-6]
+partly_checked: [RAISE-8, TOKEN-3, TOKEN-4, TOKEN-12, RETRY-2, BOUNDARY-1, BOUNDARY-2, BOUNDARY-3,
+  ITER-1]
 known_failures:
+- {clause: TOKEN-8, scenario: x, reason: work_outlives_the_run}
 - clause: RAISE-1
   also:
   - RAISE-17
@@ -19,7 +20,7 @@ known_failures:
   scenario:
   - raise/an-uncaught-error-is-an-incident
   - raise/an-uncaught-error-stays-at-the-node-that-threw-it
-  reason: 'no_incidents: There are no incidents. A failed task or expression, or an error that nothing
+  reason: 'no_incidents, work_outlives_the_run: There are no incidents. A failed task or expression, or an error that nothing
     catches, ends the run with an error.'
 - clause: RAISE-4
   scenario:

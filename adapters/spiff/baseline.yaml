@@ -2,10 +2,10 @@
 # here, on a listed one that no longer happens, and on a clause that is no longer judged.
 judged: [RAISE-1, RAISE-3, RAISE-4, RAISE-8, RAISE-12, RAISE-14, CALL-1, CALL-2, CALL-4, TOKEN-3,
   TOKEN-4, TOKEN-5, TOKEN-7, TOKEN-8, TOKEN-9, TOKEN-10, TOKEN-12, JOB-3, JOB-7, RETRY-1, RETRY-2,
-  RETRY-7, RETRY-8, BOUNDARY-2, BOUNDARY-3, BOUNDARY-5, EVENT-1, EVENT-4, EVENT-6, EVENT-10, ITER-1,
-  ITER-3, ITER-4, ITER-5, ITER-8, ITER-9, ITER-11, SECTION-2, SECTION-3, SECTION-4, SECTION-7, STORE-3,
-  STORE-4, ACT-2, ACT-3, ACT-5, ACT-6, ACT-7, ACT-11]
-partly_checked: [RAISE-7, RAISE-11, CALL-3, RETRY-6, BOUNDARY-1, ITER-2, ITER-12, SECTION-5, STORE-1]
+  RETRY-6, RETRY-7, RETRY-8, BOUNDARY-2, BOUNDARY-3, BOUNDARY-5, EVENT-1, EVENT-4, EVENT-6, EVENT-10,
+  ITER-1, ITER-3, ITER-4, ITER-5, ITER-8, ITER-9, ITER-11, SECTION-2, SECTION-3, SECTION-4, SECTION-7,
+  STORE-3, STORE-4, ACT-2, ACT-3, ACT-5, ACT-6, ACT-7, ACT-11]
+partly_checked: [RAISE-7, CALL-3, BOUNDARY-1, ITER-2, ITER-12, STORE-1]
 known_failures:
 - clause: RAISE-4
   scenario:
@@ -46,14 +46,17 @@ known_failures:
   - TOKEN-4
   - ACT-6
   scenario: search
-  reason: 'acts_are_not_checked: The engine does as its host says: it completes a gateway that could
-    not choose or an iteration that has no output, and cancels a workflow that has completed.'
+  reason: 'acts_are_not_checked, failed_task_is_finished: The engine does as its host says: it completes
+    a gateway that could not choose or an iteration that has no output, and cancels a workflow that
+    has completed. ERROR counts as finished, so a boundary, a terminate end or a cancel leaves a failed
+    task as it is, and it can still be run or completed afterwards.'
 - clause: TOKEN-8
   scenario:
   - token/a-cancel-overtakes-every-incident
   - token/a-fatal-failure-elsewhere-overtakes
   - token/a-terminate-end-overtakes
   - token/an-enclosing-boundary-overtakes-and-says-so
+  - token/an-ended-instance-offers-no-work
   reason: 'uncaught_error_end_is_plain, failed_task_is_finished, terminate_misses_a_new_branch: An
     error end event that nothing catches acts as a plain end event. The error is queued for the host.
     ERROR counts as finished, so a boundary, a terminate end or a cancel leaves a failed task as it

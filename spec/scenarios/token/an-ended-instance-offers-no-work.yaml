@@ -3,11 +3,10 @@ clauses: [TOKEN-8]
 model:
   main:
     flows:
-      - start -> first -> fork -> stop_end
+      - start -> fork -> stop_end
       - fork -> a -> end
     nodes:
       stop_end: {result: terminate}
 steps:
   - start: main
-  - complete: first
     see: {work: []}
