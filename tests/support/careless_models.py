@@ -26,6 +26,33 @@ def careless_model(rng):
     return [main, *children]
 
 
+def racing_model(rng):
+    """Parallel branches that share variables, messages and a fate, so that their order matters."""
+    drawer = _Drawer(rng, "main", count(), [None])
+    model = drawer.model.start("start").user_task("before", outputs={"own": "=false"})
+    with model.sub_process("scope"):
+        model.start("inner").parallel("fork")
+        joins = rng.random() < 0.6
+        for _ in range(rng.choice((2, 2, 3))):
+            model.at("fork")
+            for _ in range(rng.randint(1, 2)):
+                drawer.racing_step()
+            model.to("join") if joins else drawer.end()
+        if joins:
+            model.at(None).parallel("join")
+            if rng.random() < 0.5:
+                drawer.racing_step()
+            drawer.end()
+    model.user_task("after")
+    drawer.end()
+    if rng.random() < 0.5:
+        trigger = rng.choice((after("PT2H"), message("m"), Escalation("up")))
+        model.boundary("event", trigger, on="scope", interrupting=rng.random() < 0.7)
+        drawer.racing_step()
+        drawer.end()
+    return [model.build()]
+
+
 class _Drawer:
     def __init__(self, rng, id, ids, children):
         self.rng, self.model, self.ids, self.children = rng, ProcessBuilder(id), ids, children
@@ -116,6 +143,23 @@ class _Drawer:
         if rng.random() < 0.12:
             model.task(self.fresh("undo"), compensates=id).at(id)
         return self.guarded(id)
+
+    def racing_step(self):
+        rng, model, id = self.rng, self.model, self.fresh("step")
+        kind = rng.random()
+        if kind < 0.15:
+            model.catch(id, rng.choice((after("PT1H"), message("m"), signal("s"))))
+        else:
+            source = rng.choice(("=true", "=false", "=not(own)"))
+            outputs = {"own": source} if rng.random() < self.mapping else None
+            model.user_task(id, outputs=outputs, merge_results=rng.random() < 0.5)
+            if kind > 0.85:
+                model.user_task(self.fresh("undo"), compensates=id).at(id)
+            self.guarded(id)
+        if rng.random() < self.mapping / 2:
+            model.exclusive(split := self.fresh("split")).when(rng.choice(("=own", "=own", "=a")))
+            model.user_task(self.fresh("step")).exclusive(merge := self.fresh("merge"))
+            model.at(split).otherwise().to(merge)
 
     def loop(self):
         loops = (

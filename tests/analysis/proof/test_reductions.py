@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from attrs import fields_dict
 
-from support.careless_models import careless_model
+from support.careless_models import careless_model, racing_model
 from support.small_models import SMALL
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.analysis.check import case_of
@@ -23,7 +23,7 @@ from unstuck.models.values import FrozenMap
 from wrong_engines.catalogue import WRONG
 
 DEEP = os.environ.get("UNSTUCK_PROFILE") == "deep"
-SEEDS = range(1000 if DEEP else 24)
+SEEDS = range(1000 if DEEP else 40)
 LIMITS = Limits(states=4000 if DEEP else 250, seconds=600)
 
 # A shared clock tries two moments, so what it reaches is a part of what own clocks do.
@@ -35,20 +35,17 @@ WITHOUT["merging"] = Reductions(view=False, symmetry=False, partial_order=False)
 
 def some_rules(case, rng):
     tasks = [node.id for node in case.nodes.values() if isinstance(node, Task)]
-    kinds = rng.sample(("at_most_once", "only_after", "followed_by", "never_both"), 2)
-    pairs = [rng.sample(tasks, 2) for _ in kinds] if len(tasks) > 1 else []
-    pairs = [
-        tasks[1::-1] if kind == "only_after" else it for kind, it in zip(kinds, pairs, strict=False)
-    ]
-    return [
-        Rule(kind, step, () if kind == "at_most_once" else (other,), line)
-        for line, (kind, (step, other)) in enumerate(zip(kinds, pairs, strict=False))
-    ]
+    rules = []
+    for line in range(rng.choice((0, 1, 1, 3)) if len(tasks) > 1 else 0):
+        kind = rng.choice(("at_most_once", "only_after", "only_after", "followed_by", "never_both"))
+        step, other = rng.sample(tasks, 2)
+        rules.append(Rule(kind, step, () if kind == "at_most_once" else (other,), line))
+    return rules
 
 
 def generated(seed):
     rng = Random(seed)
-    case, _ = case_of(careless_model(rng))
+    case, _ = case_of((racing_model if seed % 2 else careless_model)(rng))
     return case, some_rules(case, rng)
 
 
@@ -81,7 +78,7 @@ def test_on_generated_models():
     compared = Counter()
     assert not list(differences(((it, generated(it)) for it in SEEDS), compared=compared))
     assert all(compared[name] > len(SEEDS) / 5 for name in WITHOUT), compared
-    wanted = "deadlock", "runs_twice", "only_after", "never_both", "broken_by_operator"
+    wanted = "deadlock", "tokens_share_flow", "only_after", "broken_by_operator", "dead_node"
     assert all(compared[rule] for rule in wanted), compared
 
 
@@ -95,7 +92,7 @@ def in_the_core(variant):
     replaced = [patch.replacement for patch in variant.patches]
     keeps_notes = any({"notes", "reference"} & {*each.__code__.co_names} for each in replaced)
     modules = [patch.target.__module__ for patch in variant.patches]
-    return not (keeps_notes or variant.only_shown) and all(".core." in each for each in modules)
+    return not keeps_notes and all(".core." in it and ".views" not in it for it in modules)
 
 
 def test_on_wrong_engines():
@@ -107,7 +104,7 @@ def test_on_wrong_engines():
     names = ("failed-task-takes-its-flow-too", "parallel-join-waits-only-for-live-tracks")
     variants = filter(in_the_core, WRONG.values()) if DEEP else map(WRONG.get, names)
     changed = 0
-    for variant, seed in product(variants, range(10 if DEEP else 4)):
+    for variant, seed in product(variants, range(0, 20, 2)):
         model = generated(seed)
         right = outcome(*model, Reductions())
         with variant.engine()._patched():
@@ -146,13 +143,15 @@ def test_own_clocks_miss_no_error_that_a_shared_clock_finds():
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "attribute", "wrong"),
+    ("name", "target", "method", "seed"),
     [
-        ("partial_order", Independence, "holds", lambda self, state, execution: True),
-        ("view", View, "_live", lambda self, state: frozenset()),
+        ("partial_order", Independence, "_touch_variables", 77),
+        ("partial_order", Independence, "_touch_events", 109),
+        ("view", View, "_live", 61),
     ],
-    ids=["everything is independent", "no variable is live"],
 )
-def test_a_reduction_that_is_wrong_is_caught(monkeypatch, name, target, attribute, wrong):
-    monkeypatch.setattr(target, attribute, wrong)
-    assert next(differences(((it, generated(it)) for it in range(300)), [name]), None)
+def test_a_reduction_that_overlooks_something_is_caught(monkeypatch, name, target, method, seed):
+    """Each seed is the first that shows it. The right reduction passes there."""
+    assert not list(differences([(seed, generated(seed))], [name]))
+    monkeypatch.setattr(target, method, lambda *arguments: frozenset())
+    assert next(differences(((it, generated(it)) for it in range(seed, seed + 300)), [name]), None)
