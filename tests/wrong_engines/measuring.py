@@ -25,15 +25,29 @@ def causes(variant, **options):
     return [each for each in verdicts.findings if verdicts.counts(each) and not each.is_breakdown]
 
 
+def causes_in_scenarios(variant, clauses=()):
+    """With no table and no search. Shrinking would change no cause, so it gets no reference."""
+    return causes(variant, clauses=clauses, runs=0, reference=None)
+
+
 def names_its_clause(variant, findings):
     return any(variant.clause in (each.clause, *each.also) for each in findings)
 
 
-def caught_by_search(variant, **options):
-    """The search's first failure that binds the engine, shrunk. A crash is no catch."""
+def caught_by_search(variant):
+    """The search's first failure that binds the engine, shrunk. A crash is no catch.
+
+    No scenario is played, so no ruling is in doubt.
+    """
     default = Options(level=variant.level)
-    options = {"seed": default.seed, "runs": default.runs, "wanted": default.binds} | options
-    report = search(variant.engine(), ends_run=lambda _: False, **options)
+    report = search(
+        variant.engine(),
+        seed=default.seed,
+        runs=default.runs,
+        known=KnownDifferences(),
+        wanted=default.binds,
+        ends_run=lambda _: False,
+    )
     return next(iter(report.failures), None)
 
 

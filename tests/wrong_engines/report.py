@@ -20,7 +20,7 @@ def held_out(engines=HELD_OUT):
     print(f"{'wrong engine':52} {'breaks':11} the default run blames")
     failed = named = first = by_scenarios = 0
     for name, variant in engines.items():
-        found = measuring.causes(variant, runs=0)
+        found = measuring.causes_in_scenarios(variant)
         if needs_more := not measuring.names_its_clause(variant, found):
             found = measuring.causes(variant)
         by_scenarios += not needs_more
@@ -43,7 +43,7 @@ def wrong():
     print(f"{'wrong engine':52} {'breaks':11} {'scenarios':11} the search alone")
     named, first, caught = 0, 0, {}
     for name, variant in WRONG.items():
-        found = measuring.causes(variant, runs=0)
+        found = measuring.causes_in_scenarios(variant)
         named += measuring.names_its_clause(variant, found)
         first += (blamed := found[0].clause if found else "nothing") == variant.clause
         told = "nothing"

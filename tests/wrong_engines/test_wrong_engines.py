@@ -12,7 +12,6 @@ from unstuck.adapters.program import ProgramAdapter
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.engine.core import incidents
 from unstuck.invariants.index import scenarios_of
-from unstuck.invariants.judge import KnownDifferences
 from unstuck.invariants.kit import Options, conform, replay
 from wrong_engines import measuring
 from wrong_engines.catalogue import LEGAL, WRONG
@@ -29,7 +28,7 @@ ONE_OF_EACH_KIND = list({variant.kind: name for name, variant in WRONG.items()}.
 def test_the_kit_fails_it_on_its_own_clause(name):
     variant = WRONG[name]
     # The clause's own scenarios are the likeliest, and the quickest.
-    runs = (measuring.causes(variant, clauses=each, runs=0) for each in ([variant.clause], []))
+    runs = (measuring.causes_in_scenarios(variant, each) for each in ([variant.clause], []))
     assert any(measuring.names_its_clause(variant, found) for found in runs)
 
 
@@ -40,8 +39,7 @@ def test_a_boundary_that_stops_listening_or_listens_twice_breaks_a_required_clau
 
 
 def test_the_search_alone_catches_nearly_all_with_short_stories():
-    # With no ruling in doubt, no scenario is played.
-    found = (measuring.caught_by_search(each, known=KnownDifferences()) for each in REQUIRED)
+    found = map(measuring.caught_by_search, REQUIRED)
     caught = {variant: failure for variant, failure in zip(REQUIRED, found, strict=True) if failure}
     missed = [variant.name for variant in REQUIRED if variant not in caught]
     assert len(caught) >= LEAST_SHARE * len(REQUIRED), missed
