@@ -17,7 +17,7 @@ from unstuck.models import codecs
 from unstuck.models.commands import Load
 from unstuck.models.observation import Loaded, Observation
 from unstuck.models.scenario import Scenario, all_scenarios
-from unstuck.spec import LIFECYCLES
+from unstuck.spec import EDGES, LIFECYCLES
 from unstuck.spec.clauses import CLAUSES, SECTIONS
 from unstuck.spec.couplings import COUPLINGS
 from unstuck.spec.diagrams import coupled_order
@@ -43,7 +43,7 @@ def site_pages() -> Iterator[tuple[str, bytes]]:
             )
 
     checks = {"invariants_of": index.invariants_of, "scenarios_of": index.scenarios_of}
-    yield "clauses.html", page("clauses", root="", sections=SECTIONS, edges=taking, **checks)
+    yield "clauses.html", page("clauses", root="", sections=SECTIONS, edges=EDGES, **checks)
     lifecycles = page(
         "lifecycles",
         root="",

@@ -1,5 +1,7 @@
 """The site, as it is written and as Chromium shows it."""
 
+import re
+
 import pytest
 from lxml import html
 from playwright.sync_api import expect
@@ -75,7 +77,7 @@ def test_each_edge_links_to_a_step_that_takes_it(site):
         assert step in steps.split()
 
 
-def test_each_failed_cell_has_a_story_with_no_edge_lit(site):
+def test_each_failed_cell_has_a_story_with_expected_and_seen_in_words(site):
     failed = {
         f"engines/{engine['key']}/{clause}.html"
         for engine in published_matrix()["engines"]
@@ -85,7 +87,14 @@ def test_each_failed_cell_has_a_story_with_no_edge_lit(site):
     assert failed
     assert set(html.parse(site / "engines.html").xpath("//td[@class='failed']/a/@href")) == failed
     for name in failed:
-        assert html.parse(site / name).xpath("//*[@data-edge][@data-lit]") == []
+        page = html.parse(site / name).getroot()
+        assert page.xpath("//*[@data-edge][@data-lit]") == []
+        (card,) = page.find_class("violation")
+        expected, seen = (each[0].tail.strip() for each in card.find_class("versus")[0])
+        assert expected != seen, name
+        for text in (expected, seen, card.find_class("message")[0].text_content()):
+            assert re.search("[a-z]", text), (name, text)
+            assert not re.search(r"`|\$\w", text), (name, text)
 
 
 def test_the_player_steps_by_button_key_and_click(site, visit):
