@@ -11,7 +11,6 @@ from unstuck.analysis.rules import Monitor
 from unstuck.engine.core import State, Step
 from unstuck.invariants.search.case import Place
 from unstuck.spec import EXECUTION
-from unstuck.spec.lifecycle import Edge
 
 MOST_TOKENS_AT_A_NODE = 4
 
@@ -71,7 +70,6 @@ class Evidence:
     _flow: ControlFlow
     _monitor: Monitor
     runs: dict[Situation, Run] = Factory(dict)
-    edges: Counter[Edge] = Factory(Counter)
 
     def note(self, situation: Situation, run: Run) -> None:
         known = self.runs.get(situation)
@@ -89,7 +87,6 @@ class Evidence:
         """Note what a step did. The world comes back with the rules' memory brought up to date."""
         state, once = world.state, self._flow.entered_once_at_most
         for edge, instance, execution in step.trace:
-            self.edges[edge] += 1
             place = instance.process, execution.node
             if not execution.node or execution.ordinal is not None:
                 continue
