@@ -177,6 +177,17 @@ def _returns_to_conditions(survey: Survey, node: Node) -> bool:
     return bool(returns) and survey.process.has_eager_conditions and survey.may_escalate(node)
 
 
+@_departure("the event sub-process that its own signal starts runs to its end", _7)
+def _interrupts_its_own_scope(survey: Survey, node: Node) -> bool:
+    signal, process = getattr(node, "result", None), survey.process
+    if not isinstance(signal, el.Signal):
+        return False
+    starts = (
+        it for scope in (*process.enclosing(node.id), None) for it in process.event_starts[scope]
+    )
+    return any(start.interrupting and start.trigger == signal for start in starts)
+
+
 # Iteration
 
 

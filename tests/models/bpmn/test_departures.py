@@ -140,6 +140,12 @@ CASES = [
         task("a", IN_TURN, extensions=IN) + boundary("n", "a", "signal S"),
         task("a", IN_TURN, extensions=IN),
     ),
+    (
+        "own signal",
+        7,
+        throw("a", "signal S") + aside("e", "signal S"),
+        throw("a", "signal S") + aside("e", "signal S", interrupting=False),
+    ),
     ("loop marker", 7, task("a", "<standardLoopCharacteristics/>"), task("a", COUNTED)),
     ("from 0", 8, task("a", COUNTED), task("a")),
     ("read once", 7, task("a", IN_TURN), task("a", EACH)),
