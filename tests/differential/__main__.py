@@ -7,10 +7,10 @@ from contextlib import nullcontext
 from secrets import token_hex
 
 import httpx
+
 from differential.comparison import compare, shrunk
 from differential.files import bpmn
 from differential.generator import generate
-
 from unstuck.adapters.peers.engines import operaton_server
 
 

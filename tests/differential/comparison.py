@@ -6,10 +6,10 @@ from itertools import islice
 from random import Random
 
 from attrs import frozen
+
 from differential.engines import Operaton, Ours, StoppedError
 from differential.files import bpmn
 from differential.generator import CODES, NAMES, smaller
-
 from unstuck.models.elements import Condition
 from unstuck.models.process import ModelError
 

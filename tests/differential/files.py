@@ -2,8 +2,9 @@
 
 from itertools import count
 
-from differential.generator import ALWAYS_SET, CODES, Part
 from lxml import etree
+
+from differential.generator import ALWAYS_SET, CODES, Part
 
 BPMN = "http://www.omg.org/spec/BPMN/20100524/MODEL"
 CAMUNDA = "http://camunda.org/schema/1.0/bpmn"

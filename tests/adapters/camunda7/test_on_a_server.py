@@ -7,9 +7,9 @@ from secrets import token_hex
 
 import httpx
 import pytest
+
 from differential.comparison import compare
 from differential.generator import generate
-
 from support.cli import UNSTUCK
 from support.kit import eventually
 from unstuck.adapters.camunda7 import Camunda7Adapter
