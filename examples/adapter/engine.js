@@ -21,7 +21,7 @@ class Instance {
       now: 0,
       status: "active",
       node: process.nodes.find((node) => node.type === "start").id, // where the one token is
-      work: null, // the execution that awaits an outcome
+      work: null, // the try that awaits an outcome
       handOuts: 0,
       failures: 0, // of the current job
       offerAt: null, // when a job that backs off is offered again
@@ -48,7 +48,10 @@ class Instance {
     if (this.#task.mode !== "job") return this.#raise("task_error", message);
     const { retries, waits = DEFAULT_WAITS } = this.#task.job_policy ?? DEFAULT_JOB_POLICY;
     const failures = ++this.state.failures;
-    if (!retryable || failures > retries) return this.#raise("job_exhausted", message);
+    if (!retryable || failures > retries) {
+      const topic = this.#task.handler?.tree.value ?? this.#task.id;
+      return this.#raise("job_exhausted", `${topic} failed on try ${failures}: ${message}`);
+    }
     this.state.offerAt = this.state.now + waits[Math.min(failures, waits.length) - 1];
     this.advance(0);
   }

@@ -12,12 +12,12 @@ pytest.importorskip("SpiffWorkflow")
 
 def test_it_passes_what_the_engine_does_and_shows_what_it_does_not():
     baseline = Baseline.read(ROOT / "adapters/spiff/baseline.yaml")
-    clauses = ["RAISE-1", "ACT-2", "STORE-1", "BOUNDARY-2", "JOB-1"]
+    clauses = ["RAISE-1", "ACT-2", "STORE-3", "BOUNDARY-2", "JOB-1"]
     verdicts = conform(engine_named("spiff"), Options(clauses=clauses, runs=0, baseline=baseline))
     assert {id: verdict.outcome for id, verdict in verdicts.clauses.items()} == {
         "RAISE-1": "passed",
         "ACT-2": "passed",
-        "STORE-1": "passed",
+        "STORE-3": "passed",
         "BOUNDARY-2": "failed",
         "JOB-1": "not_supported",
     }
