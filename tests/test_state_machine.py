@@ -14,9 +14,11 @@ from support.searching import Outside
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.adapters.stored import StoredAdapter
 from unstuck.invariants.search import IncidentMachine
+from unstuck.invariants.search.doubts import rulings_in_doubt
 from unstuck.models import commands
 from unstuck.models.capabilities import needed_by_command
 from unstuck.models.observation import Loaded
+from unstuck.models.scenario import all_scenarios
 from wrong_engines.catalogue import LEGAL
 
 GUIDE = Path(__file__).parents[1] / "docs/hypothesis.md"
@@ -105,6 +107,14 @@ def test_only_what_the_engine_declared_is_asked_of_it(more):
     engine = Outside(declared := {"task.job", *more})
     run_machine(lambda: engine, count=30)
     assert set().union(*map(needed_by_command, engine.loads + engine.commands)) == declared
+
+
+def test_no_engine_is_sent_a_loop_that_never_waits():
+    engine = Outside()
+    assert "RAISE-16" in rulings_in_doubt(engine, engine.hello()).rulings
+    endless = [each.processes for each in all_scenarios() if "RAISE-16" in each.clauses]
+    assert endless
+    assert not any(load.processes in endless for load in engine.loads)
 
 
 def test_every_rule_is_reached_and_every_adapter_is_closed():
