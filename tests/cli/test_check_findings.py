@@ -165,7 +165,9 @@ def uncaught(folder, **files):
 
 
 def test_an_error_is_not_excused_by_the_caller_of_a_namesake(tmp_path):
-    child = begin("child").end("refused", Error("NO"))
+    child = begin("child")
+    with child.sub_process("inner"):
+        child.start("first").end("refused", Error("NO"))
     top = begin().call("call", "child").end().boundary("caught", Error("NO"), on="call").end()
     assert uncaught(tmp_path, called=[top, child], alone=[child]) == [("alone", "refused")]
 

@@ -152,8 +152,14 @@ def test_an_error_needs_a_catcher_with_its_code(code, caught):
     assert all('raised at "ship"' in ending(each) for each in found)
 
 
+def test_an_error_end_of_the_process_itself_is_the_modellers_choice():
+    assert not hazards(begin().end("throw", Error("lost")))
+
+
 def test_a_callees_error_is_left_to_its_caller():
-    main = begin().end("throw", Error("lost"))
+    main = begin()
+    with main.sub_process("inner"):
+        main.start("first").end("throw", Error("lost"))
     assert ending(only("uncaught_error", "throw", main)) == "the instance is failed"
     assert not hazards(main, called=True)
 
