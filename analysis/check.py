@@ -27,7 +27,7 @@ _STEPS_PER_RUN = 25
 
 
 @frozen(kw_only=True)
-class Options:
+class CheckOptions:
     """`variables` replace the made-up ones at the start. A check that is `exhaustive` samples
     nothing. `contract_runs` more runs of each process test the engine against the contract."""
 
@@ -85,7 +85,7 @@ class FileCheck:
 class Check:
     """`findings` has errors first, and leaves out those that are `accepted`."""
 
-    options: Options
+    options: CheckOptions
     files: tuple[FileCheck, ...]
     findings: tuple[Finding, ...]
     accepted: dict[Finding, Accept]
@@ -127,7 +127,7 @@ class Check:
 def check(
     paths: Sequence[Path],
     new_engine: Callable[[], Explorable],
-    options: Options | None = None,
+    options: CheckOptions | None = None,
     on_progress: Callable[[Process, float], None] = lambda process, share: None,
 ) -> Check:
     """Check files and folders. A file that is refused does not stop the others.
@@ -135,7 +135,7 @@ def check(
     `on_progress` is told the process at hand, and the share of all the work that is done.
     Rules that name a node which no model has are a `ModelError`.
     """
-    options, read = options or Options(), dict(read_models(paths))
+    options, read = options or CheckOptions(), dict(read_models(paths))
     given = [each for file in read.values() if isinstance(file, tuple) for each in file]
     calls = Calls(given)
     if not any(isinstance(file, ModelError) for file in read.values()):
@@ -187,7 +187,7 @@ def _check_process(
     process: Process,
     calls: Calls,
     new_engine: Callable[[], Explorable],
-    options: Options,
+    options: CheckOptions,
     on_progress: Callable[[float], None],
 ) -> ProcessCheck:
     needed = calls.with_callees(process)
@@ -222,7 +222,7 @@ def _missing_callees(checked: ProcessCheck) -> Iterator[Finding]:
             yield finding_at("missing_callee", checked.process, call, message, advice)
 
 
-def _verdict(checks: list[ProcessCheck], has_errors: bool, options: Options) -> Verdict:
+def _verdict(checks: list[ProcessCheck], has_errors: bool, options: CheckOptions) -> Verdict:
     if has_errors or any(each.violation for each in checks):
         return "violated"
     is_cut_off = any(each.examination.coverage.cut_off_by for each in checks)

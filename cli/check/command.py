@@ -87,7 +87,7 @@ def check(
     limits: dict[str, Any] = dict(_EXHAUSTIVE_LIMITS) if exhaustive else {}
     limits |= {name: limit for name, limit in given if limit is not None}
     try:
-        options = checking.Options(
+        options = checking.CheckOptions(
             variables=read_variables(variables) if variables else None,
             rules=read_rules(rules) if rules else Rules(),
             limits=Limits(**limits),

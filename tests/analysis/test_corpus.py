@@ -4,14 +4,14 @@ from collections import Counter
 
 from support.corpus import CORPUS, needs_corpus
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.analysis.check import Options, check
+from unstuck.analysis.check import CheckOptions, check
 from unstuck.analysis.examination import Sampling
 from unstuck.analysis.proof.search import Limits
 
 
 @needs_corpus
 def test_most_are_proved_and_only_those_with_no_exit_have_errors():
-    options = Options(limits=Limits(states=500), sampling=Sampling(runs=3), contract_runs=1)
+    options = CheckOptions(limits=Limits(states=500), sampling=Sampling(runs=3), contract_runs=1)
     result = check([CORPUS], ReferenceAdapter, options)
     assert len(result.processes) >= 120
     assert sum(each.is_proved for each in result.processes) >= 0.9 * len(result.processes)
