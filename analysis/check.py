@@ -21,7 +21,7 @@ from unstuck.models.elements import CallActivity, Node
 from unstuck.models.process import ModelError, Process
 from unstuck.models.values import FrozenMap
 
-Verdict: TypeAlias = Literal["holds", "violated", "refused", "inconclusive"]
+Conclusion: TypeAlias = Literal["holds", "violated", "refused", "inconclusive"]
 
 _STEPS_PER_RUN = 25
 
@@ -62,7 +62,7 @@ class ProcessCheck:
 @frozen
 class FileCheck:
     path: str
-    verdict: Verdict
+    verdict: Conclusion
     processes: tuple[ProcessCheck, ...] = ()
     refusal: ModelError | None = None
 
@@ -105,14 +105,14 @@ class Check:
         ]
 
     @property
-    def verdicts(self) -> Counter[Verdict]:
+    def verdicts(self) -> Counter[Conclusion]:
         return Counter(file.verdict for file in self.files)
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Conclusion:
         """The worst of any file's."""
-        verdicts = self.verdicts + Counter[Verdict](refused=len(self.problems))
-        order: tuple[Verdict, ...] = ("violated", "refused", "inconclusive", "holds")
+        verdicts = self.verdicts + Counter[Conclusion](refused=len(self.problems))
+        order: tuple[Conclusion, ...] = ("violated", "refused", "inconclusive", "holds")
         return next(filter(verdicts.__contains__, order), "inconclusive")
 
     @cached_property
@@ -222,7 +222,7 @@ def _missing_callees(checked: ProcessCheck) -> Iterator[Finding]:
             yield finding_at("missing_callee", checked.process, call, message, advice)
 
 
-def _verdict(checks: list[ProcessCheck], has_errors: bool, options: CheckOptions) -> Verdict:
+def _verdict(checks: list[ProcessCheck], has_errors: bool, options: CheckOptions) -> Conclusion:
     if has_errors or any(each.violation for each in checks):
         return "violated"
     is_cut_off = any(each.examination.coverage.cut_off_by for each in checks)
