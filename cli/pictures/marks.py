@@ -19,7 +19,7 @@ _PRESSING = sorted(UNSETTLED, key=lambda state: state not in ("open", "dead_lett
 _QUIET = ("running", "completed", "ended", "pending")
 
 
-class Cell(NamedTuple):
+class IterationMark(NamedTuple):
     """One iteration. `ordinals` are those around it and its own, outermost first."""
 
     ordinals: tuple[int, ...]
@@ -36,7 +36,7 @@ class Mark(NamedTuple):
     state: str
     words: str = ""
     tokens: int = 0
-    cells: tuple[Cell, ...] = ()
+    cells: tuple[IterationMark, ...] = ()
     more: int = 0
     link: str = ""
 
@@ -62,7 +62,7 @@ def marks_of(seen: Observation, top: str, waits: Iterable[Wait] = ()) -> dict[Pl
         others = f" +{len(incidents) - 1:,}" if len(incidents) > 1 else ""
         marks[top, node] = Mark(worst.state, incident_words(worst) + others)
 
-    cells: dict[str, list[Cell]] = defaultdict(list)
+    cells: dict[str, list[IterationMark]] = defaultdict(list)
     for token in seen.tokens or ():
         mark = marks.get((top, token.node), Mark("token"))
         marks[top, token.node] = mark._replace(tokens=mark.tokens + 1)
@@ -81,7 +81,7 @@ def incident_words(incident: IncidentView) -> str:
     return "incident open" if incident.state == "open" else in_words(incident.state)
 
 
-def _cells(token: TokenView, incidents: Sequence[IncidentView]) -> list[Cell]:
+def _cells(token: TokenView, incidents: Sequence[IncidentView]) -> list[IterationMark]:
     """Ordinals that are no longer live have completed if the count bears that out."""
     progress, around = token.iteration, token.ordinals or ()
     if progress is None or progress.live is None:
@@ -100,4 +100,4 @@ def _cells(token: TokenView, incidents: Sequence[IncidentView]) -> list[Cell]:
     over = [ordinal for ordinal in range(min(started, 1_000_000)) if ordinal not in states]
     states |= dict.fromkeys(over, "completed" if len(over) == progress.completed else "ended")
     states |= {each: "pending" for each in range(total) if each not in states}
-    return [Cell((*around, ordinal), state) for ordinal, state in sorted(states.items())]
+    return [IterationMark((*around, ordinal), state) for ordinal, state in sorted(states.items())]
