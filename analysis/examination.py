@@ -12,7 +12,7 @@ from unstuck.analysis.hazards import Suspicion, suspicions
 from unstuck.analysis.play import Play
 from unstuck.analysis.proof.control_flow import ControlFlow
 from unstuck.analysis.proof.data_flow import DataFlow
-from unstuck.analysis.proof.evidence import Run, Situation
+from unstuck.analysis.proof.evidence import Situation, Trail
 from unstuck.analysis.proof.schedule import timed
 from unstuck.analysis.proof.search import Coverage, Limits, Reductions, Search
 from unstuck.analysis.rules import Monitor, Rule
@@ -144,7 +144,7 @@ def _with_stories(
         yield finding
 
 
-def _commands(search: Search, run: Run) -> list[Command] | None:
+def _commands(search: Search, run: Trail) -> list[Command] | None:
     if search.reductions.own_clocks:
         return timed(search.simulation, run)
     return [move.command for move in run.moves if isinstance(move.command, Command)]

@@ -16,18 +16,18 @@ MOST_TOKENS_AT_A_NODE = 4
 
 
 @frozen(eq=False, repr=False)
-class Run:
+class Trail:
     """Moves from the start, as a list that shares its beginning with other runs."""
 
-    before: "Run | None"
+    before: "Trail | None"
     move: Move
     failures: int = 0
     by_operator: bool = False
     length: int = 1
 
-    def then(self, move: Move) -> "Run":
+    def then(self, move: Move) -> "Trail":
         failures, by_operator = self.failures + move.fails, self.by_operator or move.by_operator
-        return Run(self, move, failures, by_operator, self.length + 1)
+        return Trail(self, move, failures, by_operator, self.length + 1)
 
     @property
     def cost(self) -> tuple[bool, int, int]:
@@ -69,21 +69,21 @@ class Situation(NamedTuple):
 class Evidence:
     _flow: ControlFlow
     _monitor: Monitor
-    runs: dict[Situation, Run] = Factory(dict)
+    runs: dict[Situation, Trail] = Factory(dict)
 
-    def note(self, situation: Situation, run: Run) -> None:
+    def note(self, situation: Situation, run: Trail) -> None:
         known = self.runs.get(situation)
         if known is None or run.cost < known.cost:
             self.runs[situation] = run
 
-    def of(self, what: What) -> dict[Situation, Run]:
+    def of(self, what: What) -> dict[Situation, Trail]:
         return {situation: run for situation, run in self.runs.items() if situation.what == what}
 
     def unaided(self, what: What) -> set[Place]:
         """Where this happens with no operator."""
         return {situation.place for situation, run in self.of(what).items() if not run.by_operator}
 
-    def observe(self, world: World, step: Step, run: Run) -> World:
+    def observe(self, world: World, step: Step, run: Trail) -> World:
         """Note what a step did. The world comes back with the rules' memory brought up to date."""
         state, once = world.state, self._flow.entered_once_at_most
         for edge, instance, execution in step.trace:
@@ -115,7 +115,7 @@ class Evidence:
             self.note(Situation("rule", place, number), run)
         return world if memory == world.memory else World(state, world.now, memory)
 
-    def is_overrun(self, state: State, run: Run) -> bool:
+    def is_overrun(self, state: State, run: Trail) -> bool:
         """Whether tokens or calls are too many to go on. It also notes where the tokens stand."""
         for scope in state.arrivals.by_scope:
             if (members := state.executions.of(scope)).keys() <= state.arrivals.rows.keys():
@@ -134,7 +134,7 @@ class Evidence:
         recursions = calls - len(self._flow.case.processes)
         return max(*tokens.values(), recursions) > MOST_TOKENS_AT_A_NODE
 
-    def note_no_way_on(self, state: State, run: Run) -> None:
+    def note_no_way_on(self, state: State, run: Trail) -> None:
         """No end is in reach from this state, or from any that follows it.
 
         That is not the model's fault if an operator or a condition could yet move it.

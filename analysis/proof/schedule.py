@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unstuck.analysis.proof.evidence import Run
+from unstuck.analysis.proof.evidence import Trail
 from unstuck.analysis.proof.simulation import Fire, Simulation, on_the_same_clock
 from unstuck.models import commands
 from unstuck.models.commands import Command
@@ -15,7 +15,7 @@ _MARGINS = (_MICROSECONDS, _MICROSECONDS // 4, 1)
 _Constraint = tuple[int, int, int]
 
 
-def timed(simulation: Simulation, run: Run) -> list[Command] | None:
+def timed(simulation: Simulation, run: Trail) -> list[Command] | None:
     """The run's commands, with the clock moved between them. None if no timing allows the run."""
     exact, beaten = _constraints(simulation, run)
     for margin in _MARGINS:
@@ -25,7 +25,7 @@ def timed(simulation: Simulation, run: Run) -> list[Command] | None:
     return None
 
 
-def _constraints(simulation: Simulation, run: Run) -> tuple[list[_Constraint], list[_Constraint]]:
+def _constraints(simulation: Simulation, run: Trail) -> tuple[list[_Constraint], list[_Constraint]]:
     """A timer fires when it is due, and every other move comes before each live deadline."""
     exact: list[_Constraint] = [(at, at - 1, 0) for at in range(1, run.length)]
     beaten: list[_Constraint] = []
@@ -61,7 +61,7 @@ def _earliest(moves: int, constraints: list[_Constraint]) -> list[int] | None:
     return times if settled else None
 
 
-def _commands(run: Run, times: list[int]) -> Iterator[Command]:
+def _commands(run: Trail, times: list[int]) -> Iterator[Command]:
     for at, move in enumerate(run.moves):
         if at and times[at] > times[at - 1]:
             yield commands.Advance(

@@ -13,7 +13,7 @@ from attrs import define, evolve, frozen
 
 from unstuck.analysis.proof.control_flow import ControlFlow
 from unstuck.analysis.proof.data_flow import DataFlow
-from unstuck.analysis.proof.evidence import Evidence, Run, runaways
+from unstuck.analysis.proof.evidence import Evidence, Trail, runaways
 from unstuck.analysis.proof.independence import Independence
 from unstuck.analysis.proof.simulation import Move, Simulation, World
 from unstuck.analysis.proof.view import View
@@ -127,7 +127,7 @@ class Search:
         starts, longest = self.simulation.starts(), 100 + 4 * len(self._flow.places)
         while coverage.sampled_runs < runs and (time.process_time() < deadline):
             coverage.sampled_runs += 1
-            run, world = Run(None, rng.choice(starts)), None
+            run, world = Trail(None, rng.choice(starts)), None
             # Some runs have no mishap, so that they get far, and some have many.
             mishaps = rng.choice((0.02, 0.1, 0.5))
             while run.length < longest and time.process_time() < deadline:
@@ -145,7 +145,7 @@ class Search:
                     break
                 run = run.then(move)
 
-    def replay(self, run: Run) -> World:
+    def replay(self, run: Trail) -> World:
         world = None
         for move in run.moves:
             world, _ = self.simulation.after(world, move, in_place=True)
@@ -157,8 +157,8 @@ class Search:
     ) -> "_Graph":
         graph, order, limits = _Graph(), count(), coverage.limits
         # Edges that are still to be taken: from which state, and with which run at their end.
-        queue: list[tuple[int, bool, int, int, int | None, World | None, Run]] = [
-            (0, False, 1, next(order), None, None, Run(None, move))
+        queue: list[tuple[int, bool, int, int, int | None, World | None, Trail]] = [
+            (0, False, 1, next(order), None, None, Trail(None, move))
             for move in self.simulation.starts()
         ]
         while queue and not (cause := _spent(coverage, began)):
@@ -254,13 +254,13 @@ class _Graph:
     """The states that were found, and the edges of progress among them."""
 
     def __init__(self) -> None:
-        self.runs: list[Run] = []  # the cheapest to each state
+        self.runs: list[Trail] = []  # the cheapest to each state
         self.exits: list[int] = []  # ends, and what lies beyond a cut-off
         self.reduced: list[int] = []
         self._states: dict[Hashable, int] = {}
         self._progress, self._leads_on = Progress(), set[int]()
 
-    def reach(self, key: Hashable, source: int | None, run: Run) -> tuple[int, bool]:
+    def reach(self, key: Hashable, source: int | None, run: Trail) -> tuple[int, bool]:
         """The state, and whether to expand it: once, and again if it proves to need no operator."""
         state = self._states.setdefault(key, len(self.runs))
         if source is not None and source != state:
