@@ -14,7 +14,7 @@ from unstuck.analysis.proof.control_flow import ControlFlow
 from unstuck.analysis.proof.data_flow import DataFlow
 from unstuck.analysis.proof.evidence import Situation, Trail
 from unstuck.analysis.proof.schedule import timed
-from unstuck.analysis.proof.search import Coverage, Limits, Reductions, Search
+from unstuck.analysis.proof.search import Coverage, Limits, ProofSearch, Reductions
 from unstuck.analysis.rules import Monitor, Rule
 from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.search.case import Case, Place
@@ -67,7 +67,7 @@ def examine(
     flow = ControlFlow(case)
     data, monitor = DataFlow(flow), Monitor(rules, case.processes)
     suspected = suspicions(flow, called=called)
-    search = Search(flow, data, monitor, reductions)
+    search = ProofSearch(flow, data, monitor, reductions)
     while True:
         coverage = search.explore(limits, on_progress)
         if coverage.cut_off_by and sampling:
@@ -106,7 +106,7 @@ def _is_told(finding: Finding, suspected: list[Suspicion], case: Case) -> bool:
 
 def _with_stories(
     engine: Explorable,
-    search: Search,
+    search: ProofSearch,
     case: Case,
     diagnosed: list[Diagnosed],
     suspected: list[Suspicion],
@@ -119,13 +119,13 @@ def _with_stories(
         cases.append((finding, entry if known else Situation("entered", location.place), show))
 
     @cache
-    def in_real_time() -> Search:
+    def in_real_time() -> ProofSearch:
         """For a run that leaves out a timer which would have fired on the way."""
         second = search.with_a_shared_clock()
         second.explore(_LIMITS_FOR_STORIES)
         return second
 
-    def script(search: Search, situation: Situation) -> list[Command] | None:
+    def script(search: ProofSearch, situation: Situation) -> list[Command] | None:
         run = search.evidence.runs.get(situation)
         return _commands(search, run) if run else None
 
@@ -144,7 +144,7 @@ def _with_stories(
         yield finding
 
 
-def _commands(search: Search, run: Trail) -> list[Command] | None:
+def _commands(search: ProofSearch, run: Trail) -> list[Command] | None:
     if search.reductions.own_clocks:
         return timed(search.simulation, run)
     return [move.command for move in run.moves if isinstance(move.command, Command)]

@@ -65,7 +65,7 @@ class Coverage:
     seconds: float = 0
 
 
-class Search:
+class ProofSearch:
     """States are expanded by fewest failures, then with no operator, then breadth first."""
 
     def __init__(
@@ -101,9 +101,9 @@ class Search:
         self._dated = dated
         self.evidence = Evidence(flow, monitor)
 
-    def with_a_shared_clock(self) -> "Search":
+    def with_a_shared_clock(self) -> "ProofSearch":
         reductions = evolve(self.reductions, own_clocks=False)
-        return Search(self._flow, self._data, self._monitor, reductions)
+        return ProofSearch(self._flow, self._data, self._monitor, reductions)
 
     def explore(
         self, limits: Limits, on_progress: Callable[[float], None] = lambda share: None
