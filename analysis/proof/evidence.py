@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from attrs import Factory, define, frozen
 
 from unstuck.analysis.proof.control_flow import ControlFlow
-from unstuck.analysis.proof.simulation import Move, World, at_top, place_of
+from unstuck.analysis.proof.simulation import SimulatedMove, World, at_top, place_of
 from unstuck.analysis.rules import Monitor
 from unstuck.engine.core import State, Step
 from unstuck.invariants.search.case import Place
@@ -20,12 +20,12 @@ class Trail:
     """Moves from the start, as a list that shares its beginning with other runs."""
 
     before: "Trail | None"
-    move: Move
+    move: SimulatedMove
     failures: int = 0
     by_operator: bool = False
     length: int = 1
 
-    def then(self, move: Move) -> "Trail":
+    def then(self, move: SimulatedMove) -> "Trail":
         failures, by_operator = self.failures + move.fails, self.by_operator or move.by_operator
         return Trail(self, move, failures, by_operator, self.length + 1)
 
@@ -34,7 +34,7 @@ class Trail:
         return self.by_operator, self.failures, self.length
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[SimulatedMove]:
         moves, run = [self.move], self.before
         while run:
             moves.append(run.move)

@@ -15,7 +15,7 @@ from unstuck.analysis.proof.control_flow import ControlFlow
 from unstuck.analysis.proof.data_flow import DataFlow
 from unstuck.analysis.proof.evidence import Evidence, Trail, runaways
 from unstuck.analysis.proof.independence import Independence
-from unstuck.analysis.proof.simulation import Move, Simulation, World
+from unstuck.analysis.proof.simulation import SimulatedMove, Simulation, World
 from unstuck.analysis.proof.view import View
 from unstuck.analysis.rules import Monitor
 from unstuck.engine.core import RefusedError, canonical
@@ -202,9 +202,9 @@ class ProofSearch:
         whole = canonical.key(world.state, world.now), self._dated and world.now
         return (whole, self.view.identify(world).key), {}
 
-    def _moves(self, world: World, classes: dict[int, int]) -> tuple[list[Move], bool]:
+    def _moves(self, world: World, classes: dict[int, int]) -> tuple[list[SimulatedMove], bool]:
         """The moves to take, and whether partial-order reduction has left some out."""
-        state, every = world.state, list[Move]()
+        state, every = world.state, list[SimulatedMove]()
         executions = state.executions
         has_rivals = sum(each not in executions.groups for each in executions.rows) > 1
         for execution in self._one_of_each_class(world, classes):
@@ -234,7 +234,7 @@ class ProofSearch:
 
     def _random_move(
         self, world: World, rng: Random, mishaps: float, may_fail: bool
-    ) -> Move | None:
+    ) -> SimulatedMove | None:
         """As a rule, a token's usual way on. A mishap is any move, such as a scope's time-out."""
         executions = world.state.executions
         last_resort = None

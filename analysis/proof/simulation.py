@@ -36,7 +36,7 @@ class Fire:
     deadline: int
 
 
-class Move(NamedTuple):
+class SimulatedMove(NamedTuple):
     """An instance must be able to end by the moves that are `progress` alone."""
 
     command: commands.Command | Fire
@@ -83,19 +83,19 @@ class Simulation:
             self._library.add(process)
         self._catchers = cache(self._error_catchers)
 
-    def starts(self) -> list[Move]:
+    def starts(self) -> list[SimulatedMove]:
         top = self._case.by_id[self._case.process]
         events = top.start_events[None]
         first: dict[str | None, list[el.Node]] = {None: top.first_nodes[None]}
         if len(events) > 1:
             first = {each.id: [each] for each in events}
         return [
-            Move(commands.Start(top.id, variables, event))
+            SimulatedMove(commands.Start(top.id, variables, event))
             for event, nodes in first.items()
             for variables in self._data.at_start(nodes)
         ]
 
-    def moves(self, world: World, execution: Execution) -> Iterator[Move]:
+    def moves(self, world: World, execution: Execution) -> Iterator[SimulatedMove]:
         """Those of one execution. The root scope has those that concern the whole instance."""
         state, identity = world.state, execution.id
         if job := state.jobs.rows.get(identity):
@@ -109,7 +109,9 @@ class Simulation:
         if identity == TOP:
             yield from self._for_the_instance(world)
 
-    def after(self, world: World | None, move: Move, in_place: bool = False) -> tuple[World, Step]:
+    def after(
+        self, world: World | None, move: SimulatedMove, in_place: bool = False
+    ) -> tuple[World, Step]:
         """The next world, with all its work handed out, or a `RefusedError`."""
         command, library = move.command, self._library
         if world is None:
@@ -155,7 +157,7 @@ class Simulation:
                 applied = command  # type: ignore[assignment]
         return world, core.apply(state, applied, self._library, world.now)
 
-    def _outcomes(self, state: State, execution: Execution, job: Job) -> Iterator[Move]:
+    def _outcomes(self, state: State, execution: Execution, job: Job) -> Iterator[SimulatedMove]:
         """One failure lasts until the job's own retries are used up, so only the first counts."""
         if (work := job.work) is None:
             return
@@ -163,16 +165,16 @@ class Simulation:
         assert isinstance(task, el.Task)
         every_try = self._every_move or bool(task.error_rules)  # which can read a failed try
         if job.failures and not every_try:
-            yield Move(commands.Fail(work))
+            yield SimulatedMove(commands.Fail(work))
             return
         for variables in self._data.results(place):
-            yield Move(commands.Complete(work, variables))
+            yield SimulatedMove(commands.Complete(work, variables))
         caught: dict[str, Place] = {}
         for host in state.lineage(execution):
             caught = self._catchers(place_of(state, host)) | caught
         for code, catcher in caught.items():
             for variables in self._data.results(catcher):
-                yield Move(commands.Throw(work, code, variables=variables))
+                yield SimulatedMove(commands.Throw(work, code, variables=variables))
 
         if task.mode == "user":  # A person does not fail technically.
             return
@@ -183,9 +185,13 @@ class Simulation:
             failures.append(commands.Throw(work, UNKNOWN_CODE))
         if self._every_move and task.mode == "job":
             failures.append(commands.Expire(work))
-        yield from (Move(each, fails=not job.failures, progress=False) for each in failures)
+        yield from (
+            SimulatedMove(each, fails=not job.failures, progress=False) for each in failures
+        )
 
-    def _acts(self, state: State, execution: Execution, incident: Incident) -> Iterator[Move]:
+    def _acts(
+        self, state: State, execution: Execution, incident: Incident
+    ) -> Iterator[SimulatedMove]:
         name, place = views.incident_name(incident), place_of(state, execution)
         node = self._case.nodes[place]
         acts: list[commands.Command] = [commands.Retry(name)]
@@ -197,42 +203,44 @@ class Simulation:
             output = None if collects and execution.ordinal is not None else commands.ABSENT
             corrections = self._data.corrections(place, resolving=True)
             acts += (commands.Resolve(name, each, output) for each in corrections)
-        yield from (Move(each, by_operator=True) for each in acts)
+        yield from (SimulatedMove(each, by_operator=True) for each in acts)
         if self._every_move:
-            yield Move(commands.GiveUp(name), by_operator=True, progress=False)
+            yield SimulatedMove(commands.GiveUp(name), by_operator=True, progress=False)
 
-    def _events(self, state: State, execution: Execution) -> Iterator[Move]:
+    def _events(self, state: State, execution: Execution) -> Iterator[SimulatedMove]:
         process = state.models[execution.instance].id
         for each in state.subscriptions.of(execution.id).values():
             if each.kind == "condition" or self._is_still_handled(state, execution, each.event):
                 continue
             if each.kind == "signal":
                 for variables in self._data.results((process, each.event)):
-                    yield Move(commands.SendSignal(each.name, variables))
+                    yield SimulatedMove(commands.SendSignal(each.name, variables))
             elif each.id == min(state.subscriptions.awaiting("message", each.name, each.key)):
                 for variables in self._data.results((process, each.event)):
-                    yield Move(commands.SendMessage(each.name, variables, each.key))
+                    yield SimulatedMove(commands.SendMessage(each.name, variables, each.key))
 
-    def _timers(self, state: State, execution: Execution) -> Iterator[Move]:
+    def _timers(self, state: State, execution: Execution) -> Iterator[SimulatedMove]:
         for each in state.deadlines.of(execution.id).values():
             first = min(on_the_same_clock(state, each), key=lambda it: (it.due, it.id))
             if each is first and not self._is_still_handled(state, execution, each.event):
-                yield Move(Fire(each.id))
+                yield SimulatedMove(Fire(each.id))
 
-    def _for_the_instance(self, world: World) -> Iterator[Move]:
+    def _for_the_instance(self, world: World) -> Iterator[SimulatedMove]:
         state = world.state
         if self._shared_clock and (first := state.deadlines.first()):
             wait, owner = instant(first.due - world.now), state.executions.rows[first.owner]
             if wait <= commands.MAX_SECONDS:
                 if not self._is_still_handled(state, owner, first.event):
-                    yield Move(commands.Advance(wait))
+                    yield SimulatedMove(commands.Advance(wait))
                 if wait > JUST_BEFORE:
-                    yield Move(commands.Advance(instant(wait - JUST_BEFORE)), progress=False)
+                    yield SimulatedMove(
+                        commands.Advance(instant(wait - JUST_BEFORE)), progress=False
+                    )
         if self._every_move:
-            yield Move(commands.Restart(), progress=False)
-            yield Move(commands.Cancel(), by_operator=True, progress=False)
+            yield SimulatedMove(commands.Restart(), progress=False)
+            yield SimulatedMove(commands.Cancel(), by_operator=True, progress=False)
         if (self._every_move or self._compensating) and state.top.state == "active":
-            yield Move(commands.Cancel(compensate=True), by_operator=True, progress=False)
+            yield SimulatedMove(commands.Cancel(compensate=True), by_operator=True, progress=False)
 
     def _is_still_handled(self, state: State, host: Execution, event: str) -> bool:
         """A non-interrupting event does not occur while its last token is on its side path.
