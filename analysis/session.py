@@ -71,7 +71,7 @@ class LegalMove:
         return self._option.kind == "resolve" and self._payloads.collects(self._option.place)
 
 
-class Session:
+class PlaySession:
     """It begins with the instance started. What a model reads is made up, unless it is given."""
 
     def __init__(

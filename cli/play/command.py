@@ -24,7 +24,7 @@ def play(
     """Be the workers, the operator and the clock, and see what the contract makes of each move."""
     from unstuck.adapters.reference import ReferenceAdapter
     from unstuck.analysis.inputs import Calls
-    from unstuck.analysis.session import Session
+    from unstuck.analysis.session import PlaySession
     from unstuck.cli.play.prompt import Prompt
     from unstuck.models.bpmn import read_bpmn
     from unstuck.models.process import ModelError
@@ -36,7 +36,7 @@ def play(
         if chosen is None:
             misuse(f"there is no process {process!r}: choose {', '.join(it.id for it in given)}")
         fixed = read_variables(variables) if variables else None
-        session = Session(ReferenceAdapter(), Calls(given).with_callees(chosen), fixed)
+        session = PlaySession(ReferenceAdapter(), Calls(given).with_callees(chosen), fixed)
     except ModelError as error:
         misuse(error)
     Prompt(session).run()

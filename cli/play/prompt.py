@@ -11,7 +11,7 @@ from typing import Any
 
 from attrs import evolve
 
-from unstuck.analysis.session import Session
+from unstuck.analysis.session import PlaySession
 from unstuck.cli.console import console, safe
 from unstuck.invariants.story import duration
 from unstuck.models.commands import MAX_SECONDS, Advance
@@ -40,7 +40,7 @@ class _InputError(Exception):
 
 
 class Prompt:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: PlaySession) -> None:
         self._session = session
         self._saved: set[Path] = set()
 

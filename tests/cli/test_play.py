@@ -8,7 +8,7 @@ import pytest
 from support.cli import ROOT, UNSTUCK, unstuck
 from support.small_models import SMALL, begin
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.analysis.session import Session
+from unstuck.analysis.session import PlaySession
 from unstuck.invariants.scripted import play
 from unstuck.models.bpmn import write_bpmn
 from unstuck.models.builder import for_each, repeat
@@ -101,7 +101,7 @@ def test_bad_input_is_named():
 @pytest.mark.parametrize("name", SMALL)
 def test_any_run_saves_as_a_scenario_that_passes(name):
     for seed in range(3):
-        chance, session = Random(seed), Session(ReferenceAdapter(), SMALL[name][0].processes)
+        chance, session = Random(seed), PlaySession(ReferenceAdapter(), SMALL[name][0].processes)
         for _ in range(12):
             if moves := [it for it in session.moves() if not it.words.startswith("cancel")]:
                 session.send(chance.choice(moves).command)

@@ -2,7 +2,7 @@ import pytest
 
 from support.small_models import begin
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.analysis.session import Session
+from unstuck.analysis.session import PlaySession
 from unstuck.models.builder import after, repeat, retry_after
 from unstuck.models.commands import Corrupt, Retry
 from unstuck.models.elements import Error, Terminate
@@ -24,7 +24,7 @@ ERROR_END = [begin().task("a").end("bad", Error("bad"))]
 
 
 def session_after(builders, moves):
-    session = Session(ReferenceAdapter(), [each.build() for each in builders])
+    session = PlaySession(ReferenceAdapter(), [each.build() for each in builders])
     for words in moves.split():
         session.send(next(it for it in session.moves() if it.words.startswith(words)).command)
     return session

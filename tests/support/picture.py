@@ -8,7 +8,7 @@ from support.browser import CHROMIUM, MISSING, chromium
 from support.cli import ROOT
 from support.shop import open_shop, order
 from unstuck.adapters.reference import ReferenceAdapter
-from unstuck.analysis.session import Session
+from unstuck.analysis.session import PlaySession
 from unstuck.cli.pictures.reports import session_report
 from unstuck.cli.web import views
 from unstuck.cli.web.context import Context
@@ -30,7 +30,7 @@ STEP = 10
 
 def order_run():
     variables = freeze({"items": ["tea", "cups"]})
-    session = Session(ReferenceAdapter(), read_bpmn(ROOT / "examples/order.bpmn"), variables)
+    session = PlaySession(ReferenceAdapter(), read_bpmn(ROOT / "examples/order.bpmn"), variables)
     for words in MOVES:
         session.send(next(it for it in session.moves() if it.words.startswith(words)).command)
     return session_report("An order whose card and courier both fail", session.story)
