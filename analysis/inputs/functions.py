@@ -12,12 +12,12 @@ from unstuck.analysis.inputs.samples import (
     like_and_unlike,
     matching,
 )
-from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, Shape, list_of, one_of
+from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, ValueShape, list_of, one_of
 from unstuck.models.expressions.languages.feel.library import FUNCTIONS
 from unstuck.models.expressions.tree import Call, Literal, Tree
 from unstuck.models.values import NO_VARIABLES, FrozenList, Value
 
-Needs: TypeAlias = Iterator[tuple[Tree, Shape]]
+Needs: TypeAlias = Iterator[tuple[Tree, ValueShape]]
 
 # Their result can be their first argument, so what is wanted of one is wanted of the other.
 _TRANSPARENT = {
@@ -44,7 +44,7 @@ class Sampler(Protocol):
     def sample(self, tree: Tree) -> list[Value]: ...
 
 
-def needs(sampler: Sampler, call: Call, result: Shape) -> Needs:
+def needs(sampler: Sampler, call: Call, result: ValueShape) -> Needs:
     """Each argument, with what is wanted of it."""
     particular = list(_particular(sampler, call, result))
     yield from particular
@@ -65,7 +65,7 @@ def membership(sampler: Sampler, items: Tree, element: Tree) -> Needs:
     yield element, wanted
 
 
-def _particular(sampler: Sampler, call: Call, result: Shape) -> Needs:
+def _particular(sampler: Sampler, call: Call, result: ValueShape) -> Needs:
     numbers = [value for value in result.values if type(value) in (int, float)]
     counts = [value for value in numbers if isinstance(value, int) and value >= 0]
     match call.name, call.args:
@@ -119,18 +119,18 @@ def _particular(sampler: Sampler, call: Call, result: Shape) -> Needs:
             for side, other in ((left, right), (right, left)):
                 yield side, like_and_unlike(next(iter(sampler.sample(other)), "text"))
         case "get value" | "get" | "prop" | "getOrDefault", [target, Literal(str(key)), *_]:
-            yield target, Shape(fields={key: result})
+            yield target, ValueShape(fields={key: result})
         case "get", [items, Literal(int(position))]:
             yield items, list_of(result, position + 1)
         case "containsKey" | "hasProp", [target, Literal(str(key))]:
-            yield target, Shape(fields={key: ANYTHING}, scalars=(Literal(NO_VARIABLES),))
+            yield target, ValueShape(fields={key: ANYTHING}, scalars=(Literal(NO_VARIABLES),))
 
 
 def _is_list(sampler: Sampler, tree: Tree) -> bool:
     return any(isinstance(value, FrozenList) for value in sampler.sample(tree))
 
 
-def _same_form(examples: Shape, result: Shape) -> Shape:
+def _same_form(examples: ValueShape, result: ValueShape) -> ValueShape:
     """Those of the wanted values that start as the examples do: `P`, or with a digit."""
     is_duration = str(examples.values[0]).startswith("P")
     texts = [value for value in result.values if isinstance(value, str) and value[-1:] != "z"]

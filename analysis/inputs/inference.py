@@ -20,7 +20,7 @@ from unstuck.analysis.inputs.samples import (
     around,
     like_and_unlike,
 )
-from unstuck.analysis.inputs.shapes import ANYTHING, Shape, list_of, one_of
+from unstuck.analysis.inputs.shapes import ANYTHING, ValueShape, list_of, one_of
 from unstuck.invariants.solving import OnlyAClock
 from unstuck.models.expressions import Expression, ExpressionError
 from unstuck.models.expressions.expression import Language
@@ -50,17 +50,17 @@ class Inference:
     """
 
     language: Language
-    shapes: ChainMap[str, Shape]
+    shapes: ChainMap[str, ValueShape]
     guessing: bool
 
-    def want(self, tree: Tree, shape: Shape) -> None:
+    def want(self, tree: Tree, shape: ValueShape) -> None:
         match tree:
             case Name(name):
                 scope = next((names for names in self.shapes.maps if name in names), None)
                 scope = self.shapes.maps[-1] if scope is None else scope
                 scope[name] = scope.get(name, ANYTHING) | shape
             case Path(target, name):
-                self.want(target, Shape(fields={name: shape}))
+                self.want(target, ValueShape(fields={name: shape}))
             case Operation(op, args):
                 self._operation(op, args, shape)
             case Call():
@@ -81,11 +81,11 @@ class Inference:
                 return [value] if value is not None or not known else []
         return []
 
-    def _each(self, trees: Sequence[Tree], shape: Shape) -> None:
+    def _each(self, trees: Sequence[Tree], shape: ValueShape) -> None:
         for tree in trees:
             self.want(tree, shape)
 
-    def _operation(self, op: str, args: tuple[Tree, ...], shape: Shape) -> None:
+    def _operation(self, op: str, args: tuple[Tree, ...], shape: ValueShape) -> None:
         match op, args:
             case "and" | "or" | "not", _:
                 self._each(args, BOOLEANS)
@@ -149,7 +149,7 @@ class Inference:
             for term in _terms(tree)
         )
 
-    def _joined(self, parts: Sequence[Tree], shape: Shape) -> None:
+    def _joined(self, parts: Sequence[Tree], shape: ValueShape) -> None:
         """Text made of parts. `PT${minutes}M` should be `PT5M`, so `minutes` should be 5."""
         fixed = [str(part.value) if isinstance(part, Literal) else None for part in parts]
         holes = [part for part in parts if not isinstance(part, Literal)]
@@ -161,7 +161,7 @@ class Inference:
                     self.want(hole, one_of(found) if is_duration else like_and_unlike(found))
         self._each(holes, one_of("2") if is_duration else ANYTHING)
 
-    def _calculated(self, op: str, left: Tree, right: Tree, shape: Shape) -> None:
+    def _calculated(self, op: str, left: Tree, right: Tree, shape: ValueShape) -> None:
         numbers = [Literal(value) for value in shape.values if type(value) in (int, float)]
         for side, other in ((left, right), (right, left)):
             known = [value for value in self.sample(other) if type(value) in (int, float)]
@@ -174,10 +174,10 @@ class Inference:
             is_numeric = known or numbers or op != "+" or self.guessing
             self.want(side, NUMBERS if is_numeric else ANYTHING)
 
-    def _selected(self, op: str, target: Tree, selector: Tree, shape: Shape) -> None:
+    def _selected(self, op: str, target: Tree, selector: Tree, shape: ValueShape) -> None:
         match self.sample(selector):
             case [str(key)]:
-                self.want(target, Shape(fields={key: shape}))
+                self.want(target, ValueShape(fields={key: shape}))
             case [int(position)] if not isinstance(position, bool):
                 self.want(target, list_of(shape, abs(position) + (op == "index")))
             case _ if isinstance(selector, (Name, Path)) and "item" not in free_names(selector):
@@ -186,7 +186,7 @@ class Inference:
             case _:
                 self._filtered(target, selector, shape)
 
-    def _filtered(self, target: Tree, condition: Tree, shape: Shape) -> None:
+    def _filtered(self, target: Tree, condition: Tree, shape: ValueShape) -> None:
         """A name in a filter is a key of the item, unless it is known as a variable."""
         names = sorted(free_names(condition) - {"item"})
         keys = [name for name in names if not self.shapes.get(name, ANYTHING).is_known]
@@ -197,10 +197,10 @@ class Inference:
             for name, wanted in local.items():
                 self.want(Name(name), wanted)
         else:
-            item = Shape(fields=local)
+            item = ValueShape(fields=local)
         self.want(target, list_of(item | (shape.item or ANYTHING), *shape.lengths))
 
-    def _binding(self, tree: Binding, shape: Shape) -> None:
+    def _binding(self, tree: Binding, shape: ValueShape) -> None:
         local = dict.fromkeys(tree.names, ANYTHING)
         if tree.op == "context":
             local |= {name: shape.fields[name] for name in local if name in shape.fields}
@@ -214,7 +214,7 @@ class Inference:
             own = local.pop(name, ANYTHING)
             self._within(local).want(arg, own if tree.op == "context" else list_of(own))
 
-    def _within(self, local: dict[str, Shape]) -> "Inference":
+    def _within(self, local: dict[str, ValueShape]) -> "Inference":
         return evolve(self, shapes=self.shapes.new_child(local))
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from string import printable
 
-from unstuck.analysis.inputs.shapes import ANYTHING, Shape, list_of, one_of
+from unstuck.analysis.inputs.shapes import ANYTHING, ValueShape, list_of, one_of
 from unstuck.models.expressions import ExpressionError, feel
 from unstuck.models.expressions.languages.patterns import matches_whole
 from unstuck.models.expressions.scope import Budget
@@ -36,7 +36,7 @@ OF_KIND = {
     "boolean": BOOLEANS,
     "number": NUMBERS,
     "list": list_of(ANYTHING),
-    "context": Shape(fields={"key": ANYTHING}),
+    "context": ValueShape(fields={"key": ANYTHING}),
 }
 
 _TEMPORAL = re.compile(r"-?P[\dT][\dYMDTHS.]+|\d{4}-\d\d-\d\d(T.+)?|\d\d:\d\d:.+")
@@ -45,7 +45,7 @@ _PIECE = re.compile(
 )
 
 
-def like_and_unlike(value: Value) -> Shape:
+def like_and_unlike(value: Value) -> ValueShape:
     """The value, and one of its kind that differs."""
     match value:
         case None:
@@ -58,10 +58,10 @@ def like_and_unlike(value: Value) -> Shape:
             return one_of(value, *(_temporal_neighbours(value)[:1] or [unlike(value)]))
         case FrozenList():
             return one_of(value) | list_of(ANYTHING)
-    return Shape(fields={key: like_and_unlike(part) for key, part in FrozenMap(value).items()})
+    return ValueShape(fields={key: like_and_unlike(part) for key, part in FrozenMap(value).items()})
 
 
-def around(value: Value) -> Shape:
+def around(value: Value) -> ValueShape:
     """The value, one just above it and one just below."""
     if isinstance(value, str):
         return one_of(value, *(_temporal_neighbours(value) or [f"{value}z", ""]))

@@ -15,21 +15,21 @@ _LARGEST_SHAPE = 300
 
 
 @frozen
-class Shape:
+class ValueShape:
     """Plain values to try, the fields to have as an object, the items to have as a list.
 
     With none of them, anything will do. `a | b` asks for both, with `a`'s values first.
     """
 
     scalars: tuple[Literal, ...] = ()
-    fields: Mapping[str, "Shape"] = field(factory=dict)
-    item: "Shape | None" = None
+    fields: Mapping[str, "ValueShape"] = field(factory=dict)
+    item: "ValueShape | None" = None
     lengths: tuple[int, ...] = ()
 
-    def __or__(self, other: "Shape") -> "Shape":
+    def __or__(self, other: "ValueShape") -> "ValueShape":
         if self.size + other.size > _LARGEST_SHAPE:
             return self  # Mappings that feed each other would nest it without end.
-        return Shape(
+        return ValueShape(
             tuple(dict.fromkeys(self.scalars + other.scalars))[:MOST_CANDIDATES],
             {
                 name: self.fields.get(name, ANYTHING) | other.fields.get(name, ANYTHING)
@@ -69,9 +69,9 @@ class Shape:
         rows = islice(combinations(choices, MOST_CANDIDATES), MOST_CANDIDATES)
         return [FrozenMap(zip(self.fields, row, strict=True)) for row in rows]
 
-    def _lists(self, item: "Shape", name: str) -> list[Value]:
+    def _lists(self, item: "ValueShape", name: str) -> list[Value]:
         # A field of a list is, in FEEL, the list of that field of each item.
-        item |= Shape(fields={key: shape.item or shape for key, shape in self.fields.items()})
+        item |= ValueShape(fields={key: shape.item or shape for key, shape in self.fields.items()})
         variants = item.candidates(name) if item.is_known else (f"{name}-1", f"{name}-2")
         proper = [variant for variant in variants if variant is not None]
         usual = 3 if any(length >= 3 for length in self.lengths) else 2
@@ -80,24 +80,24 @@ class Shape:
         return [*mixed, *uniform]
 
 
-ANYTHING = Shape()
+ANYTHING = ValueShape()
 
 
-def one_of(*values: Value) -> Shape:
+def one_of(*values: Value) -> ValueShape:
     """A shape that has these values among its candidates, or at least their parts."""
     shape = ANYTHING
     for value in values:
         if isinstance(value, FrozenList):
             shape |= list_of(one_of(*value), len(value))
         elif isinstance(value, FrozenMap):
-            shape |= Shape(fields={key: one_of(part) for key, part in value.items()})
+            shape |= ValueShape(fields={key: one_of(part) for key, part in value.items()})
         else:
-            shape |= Shape((Literal(value),))
+            shape |= ValueShape((Literal(value),))
     return shape
 
 
-def list_of(item: Shape, *lengths: int) -> Shape:
-    return Shape(item=item, lengths=tuple(n for n in lengths if 0 <= n <= LONGEST_LIST))
+def list_of(item: ValueShape, *lengths: int) -> ValueShape:
+    return ValueShape(item=item, lengths=tuple(n for n in lengths if 0 <= n <= LONGEST_LIST))
 
 
 def _distinct(values: Iterable[Value]) -> list[Value]:

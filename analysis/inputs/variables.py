@@ -7,7 +7,7 @@ from attrs import frozen
 
 from unstuck.analysis.inputs.inference import Inference
 from unstuck.analysis.inputs.samples import BOOLEANS, COUNTS, EXECUTIONS, NUMBERS, TIMERS
-from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, Shape, list_of
+from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, ValueShape, list_of
 from unstuck.models.elements import (
     Activity,
     Assignment,
@@ -41,14 +41,14 @@ class _Use:
     it should take whatever is wanted there: as a list of such, if `per_item`."""
 
     expression: Expression | None
-    shape: Shape = ANYTHING
+    shape: ValueShape = ANYTHING
     target: str | None = None
     per_item: bool = False
 
-    def wanted(self, shapes: Mapping[str, Shape]) -> Shape:
+    def wanted(self, shapes: Mapping[str, ValueShape]) -> ValueShape:
         if self.target is None:
             return self.shape
-        filled = Shape(fields=shapes)
+        filled = ValueShape(fields=shapes)
         for step in self.target.split("."):
             filled = filled.fields.get(step, ANYTHING)
         return list_of(filled) if self.per_item else filled
@@ -83,7 +83,7 @@ def _is_few(value: Value) -> bool:
     return not isinstance(value, int) or value <= LONGEST_LIST
 
 
-def _settled(uses: list[_Use]) -> dict[str, Shape]:
+def _settled(uses: list[_Use]) -> dict[str, ValueShape]:
     shapes = dict.fromkeys(COUNTERS, NUMBERS)
     for guessing in (False, True):
         for _ in range(_MOST_PASSES):
