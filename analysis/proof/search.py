@@ -19,7 +19,7 @@ from unstuck.analysis.proof.simulation import SimulatedMove, Simulation, World
 from unstuck.analysis.proof.view import View
 from unstuck.analysis.rules import Monitor
 from unstuck.engine.core import RefusedError, canonical
-from unstuck.invariants.exhaustive.progress import Progress
+from unstuck.invariants.exhaustive.progress import ProgressGraph
 from unstuck.invariants.search.case import Case
 from unstuck.models import elements as el
 from unstuck.models.clock import reads_clock
@@ -258,7 +258,7 @@ class _Graph:
         self.exits: list[int] = []  # ends, and what lies beyond a cut-off
         self.reduced: list[int] = []
         self._states: dict[Hashable, int] = {}
-        self._progress, self._leads_on = Progress(), set[int]()
+        self._progress, self._leads_on = ProgressGraph(), set[int]()
 
     def reach(self, key: Hashable, source: int | None, run: Trail) -> tuple[int, bool]:
         """The state, and whether to expand it: once, and again if it proves to need no operator."""

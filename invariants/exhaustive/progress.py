@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable
 
 
-class Progress:
+class ProgressGraph:
     """Each state's incoming edges are a linked list in flat arrays, at eight bytes an edge."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.exhaustive.actions import FAILURES, PROGRESS, Action, Actions
 from unstuck.invariants.exhaustive.judged_state import NOTHING_SEEN, BrokenError, JudgedState
-from unstuck.invariants.exhaustive.progress import Progress
+from unstuck.invariants.exhaustive.progress import ProgressGraph
 from unstuck.invariants.exhaustive.result import Bounds, SearchResult
 from unstuck.invariants.exhaustive.tree import ROOT, Tree
 from unstuck.invariants.judge import Judge, Violation, holds
@@ -56,7 +56,7 @@ class _Search:
         self._case, self._bounds, self._key = case, bounds, key
         self._kinds_without_failure = tuple(each for each in bounds.kinds if each not in FAILURES)
         self._root = JudgedState(engine, Judge(case.load, engine.hello()), NOTHING_SEEN)
-        self._actions, self._tree, self._progress = Actions(case), Tree(self._root), Progress()
+        self._actions, self._tree, self._progress = Actions(case), Tree(self._root), ProgressGraph()
         # Each key's state: of those found, the one that has had the fewest failures.
         self._states: dict[Hashable, int] = {}
         self._ends, self._dead_ends = array("I", [ROOT]), array("I")

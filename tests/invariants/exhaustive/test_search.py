@@ -6,7 +6,7 @@ from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.engine.core import jobs
 from unstuck.invariants.exhaustive import Bounds, explore, tree, values
 from unstuck.invariants.exhaustive.actions import PROGRESS
-from unstuck.invariants.exhaustive.progress import Progress
+from unstuck.invariants.exhaustive.progress import ProgressGraph
 from unstuck.models.builder import after, for_each
 from unstuck.models.commands import Complete, Fail, Start
 from wrong_engines.catalogue import WRONG
@@ -148,7 +148,7 @@ def test_playing_the_frontier_again_changes_nothing(monkeypatch):
 
 
 def test_traps_are_the_cycles_that_nothing_leaves():
-    progress = Progress()
+    progress = ProgressGraph()
     for source, target in [(0, 1), (1, 0), (1, 2), (2, 3), (3, 2), (0, 4), (4, 5), (5, 4), (6, 3)]:
         progress.add(source, target)
     assert progress.traps(bytearray(7)) == [2, 4]
