@@ -26,7 +26,7 @@ MISUSE = ("corrupt", "refused")
 JUST_BEFORE = 0.25
 
 
-class Action(NamedTuple):
+class EnabledAction(NamedTuple):
     kind: str
     command: Command
 
@@ -36,14 +36,14 @@ class Actions:
         self._case, self._moves = case, Moves(case)
         self.values = Values(case)
 
-    def first(self) -> list[Action]:
+    def first(self) -> list[EnabledAction]:
         top = self._case.by_id[self._case.process]
         events = top.start_events[None]
         starts: dict[str | None, Sequence[Node]] = {None: top.first_nodes[None]}
         if len(events) > 1:
             starts = {each.id: [each] for each in events}
         return [
-            Action("start", commands.Start(top.id, variables, event))
+            EnabledAction("start", commands.Start(top.id, variables, event))
             for event, first in starts.items()
             for variables in self.values.at_start(first)
         ]
@@ -54,12 +54,12 @@ class Actions:
         deadline: float | None,
         kinds: tuple[str, ...],
         earlier_work: tuple[WorkView, ...] = (),
-    ) -> list[Action]:
+    ) -> list[EnabledAction]:
         """The actions of these kinds, always in the same order."""
         view = ClientView()
         view.work = list(earlier_work)
         view.see(seen, deadline)
-        return [Action(kind, command) for kind in kinds for command in self._of(kind, view)]
+        return [EnabledAction(kind, command) for kind in kinds for command in self._of(kind, view)]
 
     def _of(self, kind: str, view: ClientView) -> Iterator[Command]:
         if kind == "stop_short":

@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Callable, Hashable
 
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.exhaustive.actions import FAILURES, PROGRESS, Action, Actions
+from unstuck.invariants.exhaustive.actions import FAILURES, PROGRESS, Actions, EnabledAction
 from unstuck.invariants.exhaustive.judged_state import NOTHING_SEEN, BrokenError, JudgedState
 from unstuck.invariants.exhaustive.progress import ProgressGraph
 from unstuck.invariants.exhaustive.result import Bounds, SearchResult
@@ -101,7 +101,7 @@ class _Search:
             self._explain(state, judged)
         return True
 
-    def _actions_at(self, state: int, judged: JudgedState) -> list[Action]:
+    def _actions_at(self, state: int, judged: JudgedState) -> list[EnabledAction]:
         if state == ROOT:
             return self._actions.first()
         may_fail = self._tree.failures[state] < self._bounds.failures
@@ -122,7 +122,7 @@ class _Search:
             for each in seen.incidents
         )
 
-    def _find_or_add(self, parent: int, action: Action, judged: JudgedState) -> int | None:
+    def _find_or_add(self, parent: int, action: EnabledAction, judged: JudgedState) -> int | None:
         """A state that is reached again with fewer failures has more ahead of it, so it is
         expanded again. It is counted once. None if there is no room for it."""
         tree, outcome, key = self._tree, self._outcome, self._key(judged)
