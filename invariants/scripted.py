@@ -56,7 +56,7 @@ _CAUSE_CLASS, _CAUSE_CLASSES = "incident.cause_class", "RAISE-17"
 
 
 @frozen
-class Mismatch:
+class UnmetExpectation:
     """`step` counts from 1. `expected` and `seen` are JSON's types.
 
     `field` is the optional field that differs, or None if the engine behaved differently.
@@ -87,12 +87,12 @@ class Result:
     outcome: Ending
     transcript: tuple[Answered, ...] = ()
     passed: frozenset[str] = frozenset()
-    mismatches: tuple[Mismatch, ...] = ()
+    mismatches: tuple[UnmetExpectation, ...] = ()
     lacking: frozenset[str] = frozenset()
     unsupported: frozenset[str] = frozenset()
 
     @property
-    def failure(self) -> Mismatch | None:
+    def failure(self) -> UnmetExpectation | None:
         return next(iter(self.mismatches), None)
 
 
@@ -151,7 +151,7 @@ class _Play:
     adapter: Adapter
     fields: frozenset[str]
     transcript: list[Answered] = field(factory=list)
-    mismatches: list[Mismatch] = field(factory=list)
+    mismatches: list[UnmetExpectation] = field(factory=list)
     names: Names = field(factory=Names)
     top: Process | None = None
     latest: Observation | None = None
@@ -227,7 +227,7 @@ class _Play:
         differences = matcher.differences(expectation, now, before)
         self._note_hidden(clause, matcher.hidden)
         for name, expected, seen in differences:
-            mismatch = Mismatch(number, clause, expectation.part, expected, seen, name)
+            mismatch = UnmetExpectation(number, clause, expectation.part, expected, seen, name)
             if (
                 name == _CAUSE_CLASS
                 and expectation.part != "unchanged"
@@ -244,7 +244,7 @@ class _Play:
         others = {_CAUSE_CLASS} if clause != _CAUSE_CLASSES else set()
         self.hidden.setdefault(clause, set()).update(fields - others)
 
-    def _blame(self, mismatch: Mismatch) -> None:
+    def _blame(self, mismatch: UnmetExpectation) -> None:
         """After a ruling that was not met, or could not be checked, the mismatch may be its."""
         differed = any(map(is_chosen, self.unmet - {mismatch.clause}))
         unchecked = self._unchecked_rulings() and not is_chosen(mismatch.clause)
@@ -295,11 +295,11 @@ class _Play:
             raise _StoppedError(*set().union(*self.hidden.values()))
         return self.names.resolve(move)
 
-    def _nothing_selected(self, number: int, move: Move) -> Mismatch:
+    def _nothing_selected(self, number: int, move: Move) -> UnmetExpectation:
         part, views = "work", self.latest.work if self.latest else ()
         seen = [{"process": each.process, "node": each.node} for each in views]
         if target_of(move.command) == "incident":
             part, incidents = "incidents", self.latest.incidents if self.latest else ()
             seen = [{"node": each.node, "state": each.state} for each in incidents]
         wanted = [{"node": str(move.selector)}, OTHERS]
-        return Mismatch(number, self.governing, part, wanted, seen)
+        return UnmetExpectation(number, self.governing, part, wanted, seen)

@@ -136,7 +136,7 @@ def _from_result(result: scripted.Result, greeting: Greeting) -> ScenarioRun:
     return played
 
 
-def _unmet(result: scripted.Result, mismatch: scripted.Mismatch) -> Finding:
+def _unmet(result: scripted.Result, mismatch: scripted.UnmetExpectation) -> Finding:
     """Only the steps after it can go: without an earlier one, its expectation has no ground."""
     played, clause = result.scenario, mismatch.clause
     message = f"{_PARTS.get(mismatch.part, f'the {mismatch.part} are')} not as expected"
