@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import asdict, evolve, frozen
 
-from unstuck.invariants.kit import Verdict, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, Verdicts
 from unstuck.models.codecs import to_data
 from unstuck.models.commands import Load
 from unstuck.models.scenario import write_scenario
@@ -67,7 +67,7 @@ def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
     )
 
 
-def _cell(verdict: Verdict, verdicts: Verdicts) -> Cell:
+def _cell(verdict: ClauseVerdict, verdicts: Verdicts) -> Cell:
     findings = verdict.findings
     if not findings:
         return Cell(verdict.outcome, verdict.why)

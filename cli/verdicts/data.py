@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import asdict
 
-from unstuck.invariants.kit import Finding, Verdict, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, Finding, Verdicts
 from unstuck.models.codecs import to_data
 
 FORMAT = 1
@@ -38,7 +38,7 @@ def as_json(verdicts: Verdicts, files: Mapping[str, Path]) -> str:
     return json.dumps(report, indent=2, default=str)
 
 
-def _clause(verdict: Verdict) -> dict[str, Any]:
+def _clause(verdict: ClauseVerdict) -> dict[str, Any]:
     return {
         "id": verdict.clause.id,
         "level": verdict.clause.level,

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from unstuck.cli.console import safe
 from unstuck.cli.verdicts.terminal import conclusion
-from unstuck.invariants.kit import Finding, Verdict, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, Finding, Verdicts
 
 
 def as_junit(verdicts: Verdicts) -> bytes:
@@ -28,7 +28,7 @@ def as_junit(verdicts: Verdicts) -> bytes:
     return xml + b"\n"
 
 
-def _clause(suite: Element, verdict: Verdict, verdicts: Verdicts) -> None:
+def _clause(suite: Element, verdict: ClauseVerdict, verdicts: Verdicts) -> None:
     clause = verdict.clause
     case = SubElement(suite, "testcase", classname=clause.level, name=f"{clause.id} {clause.title}")
     if against := [each for each in verdict.findings if verdicts.counts(each)]:

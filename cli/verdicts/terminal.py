@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.text import Text
 
 from unstuck.cli.console import console, counted, safe
-from unstuck.invariants.kit import Finding, Verdict, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, Finding, Verdicts
 from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE
 from unstuck.spec.clauses import LEVELS
 
@@ -67,7 +67,7 @@ def conclusion(verdicts: Verdicts) -> str:
     return f"It does not conform: {', and '.join(reasons)}.{ending}"
 
 
-def evidence(verdict: Verdict) -> str:
+def evidence(verdict: ClauseVerdict) -> str:
     if verdict.findings:
         causes = (each.clause for each in verdict.findings if each.clause != verdict.clause.id)
         if verdict.findings[0].clause != verdict.clause.id:
@@ -91,7 +91,7 @@ def _tell(finding: Finding, files: Mapping[str, Path], aim: list[str]) -> None:
     console.print()
 
 
-def _row(verdict: Verdict, verdicts: Verdicts) -> Text:
+def _row(verdict: ClauseVerdict, verdicts: Verdicts) -> Text:
     clause, style, note = verdict.clause, _STYLES[verdict.outcome], evidence(verdict)
     if verdict.findings and not any(map(verdicts.counts, verdict.findings)):
         style = "yellow"

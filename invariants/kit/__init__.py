@@ -5,16 +5,16 @@ from unstuck.invariants.kit.findings import Finding
 from unstuck.invariants.kit.options import Options, select_clauses
 from unstuck.invariants.kit.run import conform, replay
 from unstuck.invariants.kit.supervisor import OpenAdapter
-from unstuck.invariants.kit.verdicts import Verdict, Verdicts
+from unstuck.invariants.kit.verdicts import ClauseVerdict, Verdicts
 
 __all__ = [
     "Baseline",
     "BaselineError",
+    "ClauseVerdict",
     "Finding",
     "Known",
     "OpenAdapter",
     "Options",
-    "Verdict",
     "Verdicts",
     "conform",
     "replay",

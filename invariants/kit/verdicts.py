@@ -29,7 +29,7 @@ EXIT_CODES: dict[Conclusion, int] = {
 
 
 @frozen
-class Verdict:
+class ClauseVerdict:
     """`scenarios` counts those that the engine supports, and `checks` how often an invariant
     applied. `why` says what stood in the way of a clause that neither passed nor failed.
 
@@ -85,7 +85,7 @@ class Verdicts:
     cut_short: str | None = None
 
     @cached_property
-    def clauses(self) -> dict[str, Verdict]:
+    def clauses(self) -> dict[str, ClauseVerdict]:
         """The selected clauses, in the contract's order."""
         return {
             id: self._verdict(each) for id, each in CLAUSES.items() if id in self.options.clauses
@@ -123,7 +123,7 @@ class Verdicts:
         """Whether this finding keeps the engine from conforming."""
         return self._binds(finding) and self.known(finding) is None
 
-    def excuse(self, verdict: Verdict) -> str:
+    def excuse(self, verdict: ClauseVerdict) -> str:
         """Why a clause that did not pass does not count against the engine."""
         if known := next(filter(None, map(self.known, verdict.findings)), None):
             return f"a known failure: {known.reason}"
@@ -132,7 +132,7 @@ class Verdicts:
         return f"{verdict.outcome.replace('_', ' ')}: {verdict.why}"
 
     @cached_property
-    def unchecked(self) -> list[Verdict]:
+    def unchecked(self) -> list[ClauseVerdict]:
         """The binding clauses that were not checked in full, unless the baseline allows it."""
         return [
             each
@@ -208,7 +208,7 @@ class Verdicts:
 
     # Each clause's verdict
 
-    def _verdict(self, clause: Clause) -> Verdict:
+    def _verdict(self, clause: Clause) -> ClauseVerdict:
         id = clause.id
         scenario_runs = [each for each in self.scenario_runs if id in each.scenario.clauses]
         supported = [each for each in scenario_runs if id not in each.unsupported]
@@ -227,7 +227,7 @@ class Verdicts:
         else:
             outcome = "passed"
         counts = len(supported), passed, self.checks[id]
-        return Verdict(clause, outcome, *counts, tuple(findings), lacking, why)
+        return ClauseVerdict(clause, outcome, *counts, tuple(findings), lacking, why)
 
     def _obstacles(self, clause: str, scenario_runs: list[ScenarioRun]) -> str:
         """To pass, each scenario must run to its end, and an invariant apply if any could."""
