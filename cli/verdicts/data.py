@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import asdict
 
-from unstuck.invariants.kit import ClauseVerdict, Finding, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, EngineFinding, Verdicts
 from unstuck.models.codecs import to_data
 
 FORMAT = 1
@@ -52,7 +52,9 @@ def _clause(verdict: ClauseVerdict) -> dict[str, Any]:
     }
 
 
-def _failure(finding: Finding, verdicts: Verdicts, files: Mapping[str, Path]) -> dict[str, Any]:
+def _failure(
+    finding: EngineFinding, verdicts: Verdicts, files: Mapping[str, Path]
+) -> dict[str, Any]:
     known, violation = verdicts.known(finding), finding.violation
     expected, seen = finding.story.contrast
     return {

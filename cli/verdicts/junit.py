@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from unstuck.cli.console import safe
 from unstuck.cli.verdicts.terminal import conclusion
-from unstuck.invariants.kit import ClauseVerdict, Finding, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, EngineFinding, Verdicts
 
 
 def as_junit(verdicts: Verdicts) -> bytes:
@@ -39,7 +39,7 @@ def _clause(suite: Element, verdict: ClauseVerdict, verdicts: Verdicts) -> None:
         _note(case, "skipped", verdicts.excuse(verdict), _stories(verdict.findings[:1]))
 
 
-def _stories(findings: Iterable[Finding]) -> list[str]:
+def _stories(findings: Iterable[EngineFinding]) -> list[str]:
     return [line for each in findings for line in ("", f"In {each.source}:", *each.lines())]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.text import Text
 
 from unstuck.cli.console import console, counted, safe
-from unstuck.invariants.kit import ClauseVerdict, Finding, Verdicts
+from unstuck.invariants.kit import ClauseVerdict, EngineFinding, Verdicts
 from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE
 from unstuck.spec.clauses import LEVELS
 
@@ -80,7 +80,7 @@ def evidence(verdict: ClauseVerdict) -> str:
     return verdict.why or checked
 
 
-def _tell(finding: Finding, files: Mapping[str, Path], aim: list[str]) -> None:
+def _tell(finding: EngineFinding, files: Mapping[str, Path], aim: list[str]) -> None:
     where = _PLACES.get(finding.source, finding.source)
     more = f", and {len(finding.sources) - 1} more" if len(finding.sources) > 1 else ""
     what = "A model that did not load" if finding.clause == LOAD else finding.symptom

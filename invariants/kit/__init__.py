@@ -1,7 +1,7 @@
 """The conformance kit: scenarios, the coverage table and a random search, and then the verdicts."""
 
 from unstuck.invariants.kit.baseline import Baseline, BaselineError, Known
-from unstuck.invariants.kit.findings import Finding
+from unstuck.invariants.kit.findings import EngineFinding
 from unstuck.invariants.kit.options import Options, select_clauses
 from unstuck.invariants.kit.run import conform, replay
 from unstuck.invariants.kit.supervisor import OpenAdapter
@@ -11,7 +11,7 @@ __all__ = [
     "Baseline",
     "BaselineError",
     "ClauseVerdict",
-    "Finding",
+    "EngineFinding",
     "Known",
     "OpenAdapter",
     "Options",

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from attrs import field, frozen
 
-from unstuck.invariants.kit.findings import BREAKDOWN, LOAD, Finding, Symptom
+from unstuck.invariants.kit.findings import BREAKDOWN, LOAD, EngineFinding, Symptom
 from unstuck.models.capabilities import FIELDS
 from unstuck.models.codecs import CodecError, from_data, to_data
 from unstuck.models.scenario.files import check_keys, read_limited
@@ -80,10 +80,10 @@ class Baseline:
             + yaml.safe_dump(known, sort_keys=False, allow_unicode=True, width=96)
         )
 
-    def entries_for(self, finding: Finding) -> list[Known]:
+    def entries_for(self, finding: EngineFinding) -> list[Known]:
         return [each for each in self.known_failures if each.symptom == finding.symptom]
 
-    def find(self, finding: Finding) -> Known | None:
+    def find(self, finding: EngineFinding) -> Known | None:
         """The entry for this cause, unless it now fails more scenarios or breaks more clauses."""
         entries = self.entries_for(finding)
         named = all(any(each.names(id) for each in entries) for id in finding.failed)

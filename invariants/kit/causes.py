@@ -12,17 +12,17 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve
 
 from unstuck.invariants.judge import INVARIANTS
-from unstuck.invariants.kit.findings import ANSWERS, LOAD, LOADS, Finding, Symptom
+from unstuck.invariants.kit.findings import ANSWERS, LOAD, LOADS, EngineFinding, Symptom
 from unstuck.spec.clauses import CLAUSES, LEVELS
 
 _SURE = {ANSWERS, LOADS, *(each.name for each in INVARIANTS)}
 _ORDER = {id: at for at, id in enumerate([LOAD, *CLAUSES])}
 
 
-def by_cause(runs: Iterable[Sequence[Finding]]) -> list[Finding]:
+def by_cause(runs: Iterable[Sequence[EngineFinding]]) -> list[EngineFinding]:
     """One finding for each cause, the shortest that shows it alone. The most binding come first."""
     runs = list(runs)
-    everywhere: dict[Symptom, list[Finding]] = defaultdict(list)
+    everywhere: dict[Symptom, list[EngineFinding]] = defaultdict(list)
     for finding in (each for run in runs for each in run):
         everywhere[finding.symptom].append(finding)
     failed = {
@@ -35,7 +35,7 @@ def by_cause(runs: Iterable[Sequence[Finding]]) -> list[Finding]:
         for each in everywhere
     }
 
-    def explains(first: Finding, second: Finding) -> bool:
+    def explains(first: EngineFinding, second: EngineFinding) -> bool:
         cause, effect = first.symptom, second.symptom
         if cause == effect or effect.is_breakdown or _binding(cause) > _binding(effect):
             return False
@@ -45,7 +45,7 @@ def by_cause(runs: Iterable[Sequence[Finding]]) -> list[Finding]:
             return False  # a step may meet several rulings, and each scenario is about its own
         return (first.length, rank[cause]) < (second.length, rank[effect])
 
-    alone: dict[Symptom, list[Finding]] = defaultdict(list)
+    alone: dict[Symptom, list[EngineFinding]] = defaultdict(list)
     explained_by: dict[Symptom, list[Symptom]] = defaultdict(list)
     for run in runs:
         roots = [each for each in run if not any(explains(other, each) for other in run)]
@@ -80,7 +80,7 @@ def _binding(symptom: Symptom) -> int:
     return LEVELS.index(symptom.level)
 
 
-def _size(finding: Finding) -> tuple[bool, int, int]:
+def _size(finding: EngineFinding) -> tuple[bool, int, int]:
     """A clause's own scenario is about it. Any other only came across it on its way."""
     nodes = sum(len(each.nodes) for each in finding.scenario.processes)
     return not finding.failed, finding.length, nodes

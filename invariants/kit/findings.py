@@ -56,7 +56,7 @@ class Symptom(NamedTuple):
 
 
 @frozen
-class Finding:
+class EngineFinding:
     """`source` is the id of the scenario that found it, `table` or `search`. `scenario` shows it.
 
     One that is flaky does not `repeat` each time that its commands are replayed. Once findings are
@@ -120,12 +120,14 @@ class Finding:
         return path
 
 
-def recorded(source: str, violation: Violation, transcript: Sequence[Exchange]) -> Finding:
+def recorded(source: str, violation: Violation, transcript: Sequence[Exchange]) -> EngineFinding:
     """The finding whose scenario sends what this transcript sent. It begins with a `Load`."""
-    return Finding(source, violation, as_scenario(source, violation, transcript), tuple(transcript))
+    return EngineFinding(
+        source, violation, as_scenario(source, violation, transcript), tuple(transcript)
+    )
 
 
-def breakdown(source: str, problem: str, transcript: Sequence[Exchange]) -> Finding:
+def breakdown(source: str, problem: str, transcript: Sequence[Exchange]) -> EngineFinding:
     """The last request got no proper answer. That breaks the clause that governs it."""
     processes: dict[str, Process] = {}
     top = before = None
@@ -141,7 +143,7 @@ def breakdown(source: str, problem: str, transcript: Sequence[Exchange]) -> Find
     return recorded(source, violation, transcript)
 
 
-def refusal(source: str, reason: str, transcript: Sequence[Exchange]) -> Finding:
+def refusal(source: str, reason: str, transcript: Sequence[Exchange]) -> EngineFinding:
     message = "the engine refused a model that needs only what it declared, and did not decline it"
     violation = Violation(LOADS, LOAD, message, "accepted", f"refused: {reason[:2000]}")
     return recorded(source, violation, transcript)

@@ -13,7 +13,7 @@ from unstuck.invariants.kit.causes import by_cause
 from unstuck.invariants.kit.findings import (
     SEARCH,
     TABLE,
-    Finding,
+    EngineFinding,
     Symptom,
     breakdown,
     recorded,
@@ -70,8 +70,8 @@ class _Run:
         self._ends_at = time.monotonic() + options.seconds
         self._verdicts = Verdicts(options)
         self._known = KnownDifferences()
-        self._runs: list[list[Finding]] = []  # what went wrong in each
-        self._shrunk: list[Finding] = []  # those that a search has made short already
+        self._runs: list[list[EngineFinding]] = []  # what went wrong in each
+        self._shrunk: list[EngineFinding] = []  # those that a search has made short already
 
     def to_the_end(self) -> Verdicts:
         verdicts, engine, options = self._verdicts, self._engine, self._options
@@ -114,7 +114,7 @@ class _Run:
             verdicts.checks += played.checks
             self._note(played.findings)
 
-    def _note(self, findings: list[Finding]) -> None:
+    def _note(self, findings: list[EngineFinding]) -> None:
         for each in findings:
             if not each.is_breakdown:
                 self._known.add(each.violation)
@@ -197,7 +197,7 @@ class _Run:
         self._shrunk.append(finding)
         self._note([_doubting(each, doubts) for each in (finding, *others)])
 
-    def _doubts_behind(self, finding: Finding) -> tuple[str, ...]:
+    def _doubts_behind(self, finding: EngineFinding) -> tuple[str, ...]:
         """The fewest rulings and fields that a replay must doubt to blame the same clause."""
         needed, greeting = list(finding.scenario.in_doubt), self._engine.hello()
         for doubt in finding.scenario.in_doubt:
@@ -207,7 +207,7 @@ class _Run:
                 needed = fewer
         return tuple(needed)
 
-    def _causes(self) -> list[Finding]:
+    def _causes(self) -> list[EngineFinding]:
         causes, options = by_cause(self._runs), self._options
         shrinker = Shrinker(self._engine, options.reference, self._out_of_time)
         short = [each.transcript for each in self._shrunk]
@@ -219,7 +219,7 @@ class _Run:
         return causes
 
 
-def _doubting(finding: Finding, doubts: tuple[str, ...]) -> Finding:
+def _doubting(finding: EngineFinding, doubts: tuple[str, ...]) -> EngineFinding:
     """Only what lock step blames depends on what is in doubt."""
     if finding.violation.invariant != AGREES:
         return finding

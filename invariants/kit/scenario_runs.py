@@ -8,7 +8,7 @@ from attrs import Factory, define, evolve
 from unstuck.invariants import scripted
 from unstuck.invariants.adapter import AdapterError, Explorable
 from unstuck.invariants.judge import Judge, KnownDifferences, Violation, holds
-from unstuck.invariants.kit.findings import Finding, Symptom, breakdown, recorded, refusal
+from unstuck.invariants.kit.findings import EngineFinding, Symptom, breakdown, recorded, refusal
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.story.contrast import contrast
@@ -50,7 +50,7 @@ class ScenarioRun:
     unsupported: frozenset[str] = frozenset()
     lacking: frozenset[str] = frozenset()
     obstacle: str = ""
-    findings: list[Finding] = Factory(list)
+    findings: list[EngineFinding] = Factory(list)
     checks: Counter[str] = Factory(Counter)
 
 
@@ -136,7 +136,7 @@ def _from_result(result: scripted.Result, greeting: Greeting) -> ScenarioRun:
     return played
 
 
-def _unmet(result: scripted.Result, mismatch: scripted.UnmetExpectation) -> Finding:
+def _unmet(result: scripted.Result, mismatch: scripted.UnmetExpectation) -> EngineFinding:
     """Only the steps after it can go: without an earlier one, its expectation has no ground."""
     played, clause = result.scenario, mismatch.clause
     message = f"{_PARTS.get(mismatch.part, f'the {mismatch.part} are')} not as expected"
@@ -145,10 +145,10 @@ def _unmet(result: scripted.Result, mismatch: scripted.UnmetExpectation) -> Find
     cut = evolve(played, steps=played.steps[: mismatch.step], cut_from=played.cut_from or played.id)
     transcript = result.transcript[: mismatch.step + 1]
     own = (played.id,) if clause in played.clauses else ()
-    return Finding(played.id, violation, cut, transcript, failed=own)
+    return EngineFinding(played.id, violation, cut, transcript, failed=own)
 
 
-def _add(played: ScenarioRun, finding: Finding) -> None:
+def _add(played: ScenarioRun, finding: EngineFinding) -> None:
     """A run keeps the earliest finding with each symptom, and an invariant's on a tie."""
     for at, other in enumerate(played.findings):
         if other.symptom == finding.symptom:

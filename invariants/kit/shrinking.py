@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from attrs import evolve
 
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.kit.findings import LOAD, Finding, Symptom
+from unstuck.invariants.kit.findings import LOAD, EngineFinding, Symptom
 from unstuck.invariants.kit.scenario_runs import EXPECTED, run_scenario
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.scripted import is_chosen, play
@@ -35,11 +35,11 @@ class Shrinker:
     ) -> None:
         self._engine, self._reference, self._out_of_time = engine, reference, out_of_time
 
-    def shrink(self, finding: Finding) -> Finding:
+    def shrink(self, finding: EngineFinding) -> EngineFinding:
         best, replays = finding, 0
         beside: set[Symptom] = set()  # what else goes wrong in its story as it was found
 
-        def shows(scenario: Scenario) -> Finding | None:
+        def shows(scenario: Scenario) -> EngineFinding | None:
             nonlocal replays
             spent = replays >= MAX_REPLAYS or tally.breakdowns >= MAX_CRASHES
             if spent or tally.hangs >= MAX_HANGS or self._engine.given_up or self._out_of_time():
@@ -82,7 +82,7 @@ class Shrinker:
         return result.failure is None and len(result.transcript) > len(scenario.steps)
 
 
-def _is_expectation(finding: Finding) -> bool:
+def _is_expectation(finding: EngineFinding) -> bool:
     return finding.violation.invariant == EXPECTED
 
 
@@ -90,14 +90,14 @@ def _sorts_of_command(scenario: Scenario) -> frozenset[str]:
     return evolve(scenario, processes=(), incident_policy=None).needs
 
 
-def _fault(finding: Finding) -> tuple[object, ...]:
+def _fault(finding: EngineFinding) -> tuple[object, ...]:
     """An invariant says the same thing in whatever words. So may an adapter that breaks down."""
     violation = finding.violation
     exact = _is_expectation(finding) or finding.symptom == (LOAD, None)
     return violation.invariant, finding.symptom, exact and (violation.message, violation.seen)
 
 
-def _candidates(scenario: Scenario, finding: Finding) -> Iterator[Scenario]:
+def _candidates(scenario: Scenario, finding: EngineFinding) -> Iterator[Scenario]:
     if _is_expectation(finding):
         *earlier, last = scenario.steps
         yield evolve(scenario, steps=(*(_bare(each, finding.clause) for each in earlier), last))

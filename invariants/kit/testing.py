@@ -7,7 +7,7 @@ from typing import ClassVar
 import pytest
 
 from unstuck.invariants.adapter import Adapter
-from unstuck.invariants.kit.findings import Finding
+from unstuck.invariants.kit.findings import EngineFinding
 from unstuck.invariants.kit.options import Options
 from unstuck.invariants.kit.run import conform
 from unstuck.invariants.kit.verdicts import Verdicts
@@ -56,7 +56,7 @@ class Conformance:
             pytest.fail("\n".join(problems), pytrace=False)
 
 
-def _told(findings: Iterable[Finding]) -> str:
+def _told(findings: Iterable[EngineFinding]) -> str:
     return "\n".join(
         line
         for each in findings

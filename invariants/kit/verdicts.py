@@ -11,7 +11,7 @@ from attrs import Factory, define, evolve, frozen
 from unstuck.invariants.adapter import open_reference
 from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.kit.baseline import Baseline, Known
-from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE, Finding
+from unstuck.invariants.kit.findings import LOAD, SEARCH, TABLE, EngineFinding
 from unstuck.invariants.kit.options import DEFAULT_RUNS, DEFAULT_SEED, Options
 from unstuck.invariants.kit.scenario_runs import ScenarioRun, violations_in
 from unstuck.invariants.scripted import DECLINED, is_chosen, play
@@ -41,7 +41,7 @@ class ClauseVerdict:
     scenarios: int
     scenarios_passed: int
     checks: int
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[EngineFinding, ...] = ()
     lacking: tuple[str, ...] = ()
     why: str = ""
 
@@ -75,7 +75,7 @@ class Verdicts:
     options: Options
     greeting: Greeting | None = None
     scenario_runs: list[ScenarioRun] = Factory(list)
-    findings: list[Finding] = Factory(list)
+    findings: list[EngineFinding] = Factory(list)
     checks: Counter[str] = Factory(Counter)
     table: Searched = Factory(Searched)
     search: Searched = Factory(Searched)
@@ -112,14 +112,14 @@ class Verdicts:
         return sum(DECLINED in each.lacking for each in self.scenario_runs)
 
     @property
-    def breakdowns(self) -> list[Finding]:
+    def breakdowns(self) -> list[EngineFinding]:
         """Where the adapter gave no answer, or refused a model."""
         return [each for each in self.findings if each.is_breakdown]
 
-    def known(self, finding: Finding) -> Known | None:
+    def known(self, finding: EngineFinding) -> Known | None:
         return self._baseline.find(finding)
 
-    def counts(self, finding: Finding) -> bool:
+    def counts(self, finding: EngineFinding) -> bool:
         """Whether this finding keeps the engine from conforming."""
         return self._binds(finding) and self.known(finding) is None
 
@@ -203,7 +203,7 @@ class Verdicts:
     def _baseline(self) -> Baseline:
         return self.options.baseline or Baseline()
 
-    def _binds(self, finding: Finding) -> bool:
+    def _binds(self, finding: EngineFinding) -> bool:
         return finding.is_breakdown or self.options.binds(finding.clause)
 
     # Each clause's verdict
@@ -264,7 +264,7 @@ class Verdicts:
             for finding in played.findings
         )
 
-    def _entry(self, finding: Finding) -> Known:
+    def _entry(self, finding: EngineFinding) -> Known:
         old = self._baseline
         same = old.entries_for(finding)
         if len(same) == 1 and old.find(finding) and self._is_current(same[0], finding):
@@ -280,7 +280,7 @@ class Verdicts:
             flaky=not finding.repeats or any(each.flaky for each in same),
         )
 
-    def _is_current(self, known: Known, finding: Finding) -> bool:
+    def _is_current(self, known: Known, finding: EngineFinding) -> bool:
         return not self._outdated(known) and (finding.repeats or known.flaky)
 
     def _departures(self) -> Iterator[str]:
