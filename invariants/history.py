@@ -21,7 +21,7 @@ class Deadline(NamedTuple):
     through: Literal["nothing", "an incident", "a retry", "a restart"] = "nothing"
 
 
-class History(NamedTuple):
+class RunHistory(NamedTuple):
     """It never changes, so a judge forks by sharing it."""
 
     failures: Mapping[Location, Failures] = {}

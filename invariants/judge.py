@@ -14,7 +14,7 @@ from typing import Self
 
 from unstuck.invariants.adapter import Explorable
 from unstuck.invariants.fields import only_declared
-from unstuck.invariants.history import History
+from unstuck.invariants.history import RunHistory
 from unstuck.invariants.liveness import EndOfRun, Hold, what_holds
 from unstuck.invariants.lockstep import KnownDifferences, LockStep
 from unstuck.invariants.model_index import ModelIndex
@@ -52,7 +52,7 @@ class Judge:
         self._loaded = Load()
         self._last: Transition | None = None
         self._model: ModelIndex | None = None
-        self._history = History()
+        self._history = RunHistory()
         self.load(load)
 
     def load(self, load: Load) -> None:
@@ -108,7 +108,7 @@ class Judge:
     def _advance(self, command: Command, observation: Observation) -> Transition | None:
         before = self._last.after if self._last else _BEFORE_THE_START
         if isinstance(command, Start) and observation.rejected is None:
-            before, self._history = _BEFORE_THE_START, History()
+            before, self._history = _BEFORE_THE_START, RunHistory()
             self._model, self._last = self._index(command.process), None
         if self._model is None:
             return None

@@ -1,9 +1,9 @@
-"""Each monitor takes one step into its part of the `History`. It records, and predicts nothing."""
+"""Each monitor takes one step into its part of the `RunHistory`. It records, and predicts nothing."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from unstuck.invariants.history import Deadline, Failures, History
+from unstuck.invariants.history import Deadline, Failures, RunHistory
 from unstuck.invariants.model_index import Location
 from unstuck.invariants.transition import Transition, is_closed
 from unstuck.models import commands as ops
@@ -12,7 +12,7 @@ from unstuck.models.observation import IncidentView, WorkView
 T = TypeVar("T")
 
 
-def history_after(step: Transition) -> History:
+def history_after(step: Transition) -> RunHistory:
     history, command, incident = step.history, step.command, step.incident
     if not step.accepted:
         return history
@@ -24,7 +24,7 @@ def history_after(step: Transition) -> History:
     if step.work and step.first_raise:
         failed_work = {**failed_work, step.work.id: step.first_raise.id}
     is_hopeless = isinstance(command, ops.Throw) or not getattr(command, "retryable", True)
-    return History(
+    return RunHistory(
         failures=_while_its_token_lasts(step, _failures(step)),
         deadlines=_while_its_token_lasts(step, _deadlines(step)),
         completed=_while_its_token_lasts(step, _completed(step)),

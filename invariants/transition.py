@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 
-from unstuck.invariants.history import History
+from unstuck.invariants.history import RunHistory
 from unstuck.invariants.model_index import Location, ModelIndex
 from unstuck.models.commands import Advance, Cancel, Command, Fail, Restart, Retry, Throw
 from unstuck.models.elements import Task
@@ -24,7 +24,7 @@ class Transition:
         command: Command,
         after: Observation,
         model: ModelIndex,
-        history: History,
+        history: RunHistory,
     ) -> None:
         self.before, self.command, self.after = before, command, after
         self.model, self.history = model, history
