@@ -14,7 +14,7 @@ class Failures(NamedTuple):
     until: float = 0
 
 
-class Deadline(NamedTuple):
+class TimeLimit(NamedTuple):
     """When an activity's time limit runs out at the latest, and what it has been through."""
 
     due: float
@@ -25,7 +25,7 @@ class RunHistory(NamedTuple):
     """It never changes, so a judge forks by sharing it."""
 
     failures: Mapping[Location, Failures] = {}
-    deadlines: Mapping[Location, Deadline] = {}
+    deadlines: Mapping[Location, TimeLimit] = {}
     completed: Mapping[Location, Any] = {}  # the iterations of tasks, each with its output
     items: Mapping[Location, dict[str, Any]] = {}  # what each failed iteration had been handed
     undoable: Mapping[str, int] = {}  # for each handler, at most how much it has to undo

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from unstuck.invariants.history import Deadline, Failures, RunHistory
+from unstuck.invariants.history import Failures, RunHistory, TimeLimit
 from unstuck.invariants.model_index import Location
 from unstuck.invariants.transition import Transition, is_closed
 from unstuck.models import commands as ops
@@ -65,7 +65,7 @@ def _failures(step: Transition) -> Mapping[Location, Failures]:
     return failures
 
 
-def _deadlines(step: Transition) -> Mapping[Location, Deadline]:
+def _deadlines(step: Transition) -> Mapping[Location, TimeLimit]:
     if not (limits := step.model.time_limits):
         return {}
     deadlines, restarts = dict(step.history.deadlines), isinstance(step.command, ops.Restart)
@@ -74,13 +74,13 @@ def _deadlines(step: Transition) -> Mapping[Location, Deadline]:
         incident = incidents.get(entry)
         match deadlines.get(entry):
             case None if not incident:  # A failure on entry may come before the timer is set.
-                deadlines[entry] = Deadline(step.after.now + limits[entry.node])
-            case Deadline(due, _) if restarts and not incident:
-                deadlines[entry] = Deadline(due, "a restart")
-            case Deadline(due, "nothing") if incident:
-                deadlines[entry] = Deadline(due, "an incident")
-            case Deadline(due, "an incident") if restarts or incident not in step.waiting:
-                deadlines[entry] = Deadline(due, "a retry")
+                deadlines[entry] = TimeLimit(step.after.now + limits[entry.node])
+            case TimeLimit(due, _) if restarts and not incident:
+                deadlines[entry] = TimeLimit(due, "a restart")
+            case TimeLimit(due, "nothing") if incident:
+                deadlines[entry] = TimeLimit(due, "an incident")
+            case TimeLimit(due, "an incident") if restarts or incident not in step.waiting:
+                deadlines[entry] = TimeLimit(due, "a retry")
     return deadlines
 
 
