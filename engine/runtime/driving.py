@@ -47,7 +47,7 @@ T = TypeVar("T")
 Path = str | os.PathLike[str]
 
 
-class Driver:
+class Writer:
     def __init__(self, unit_of_work: UnitOfWork, wake_workers: Callable[[], None]) -> None:
         self._unit_of_work, self._wake_workers = unit_of_work, wake_workers
 

@@ -11,7 +11,7 @@ from attrs import evolve
 from unstuck.engine.core import RefusedError
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.clock import Clock, SystemClock
-from unstuck.engine.runtime.driving import Driver
+from unstuck.engine.runtime.driving import Writer
 from unstuck.engine.runtime.facts import Subscriber
 from unstuck.engine.runtime.handlers import Handler
 from unstuck.engine.runtime.lease import DEFAULT_LEASE
@@ -77,7 +77,7 @@ class Engine:
         self._handlers: dict[str, Handler] = {}
         self._workers = WorkerPool(self._unit_of_work, self._handlers, lease, version)
         self._reader = Reader(self._unit_of_work, self._handlers)
-        self._driver = Driver(self._unit_of_work, self._workers.notify)
+        self._driver = Writer(self._unit_of_work, self._workers.notify)
         self._acts = Acts(self._unit_of_work, self._workers.notify)
 
     @classmethod
@@ -207,12 +207,12 @@ class Engine:
 
     # Driving
 
-    deploy = _delegated("_driver", Driver.deploy)
-    start = _delegated("_driver", Driver.start)
-    start_many = _delegated("_driver", Driver.start_many)
-    message = _delegated("_driver", Driver.message)
-    signal = _delegated("_driver", Driver.signal)
-    complete = _delegated("_driver", Driver.complete)
+    deploy = _delegated("_driver", Writer.deploy)
+    start = _delegated("_driver", Writer.start)
+    start_many = _delegated("_driver", Writer.start_many)
+    message = _delegated("_driver", Writer.message)
+    signal = _delegated("_driver", Writer.signal)
+    complete = _delegated("_driver", Writer.complete)
 
     # Reading
 
