@@ -19,7 +19,7 @@ from unstuck.engine.runtime.handlers import (
     origin_of,
     throw_of,
 )
-from unstuck.engine.runtime.policies import Rules
+from unstuck.engine.runtime.policies import EffectivePolicy
 from unstuck.engine.runtime.records import WorkOutcome
 from unstuck.engine.stores.rows import InstanceRow
 from unstuck.models import records
@@ -36,7 +36,7 @@ class Assignment(msgspec.Struct, eq=False):
     job: Job
     record: records.Job
     work: str
-    rules: Rules
+    rules: EffectivePolicy
     locked_at: float
     may_share: bool = True  # a commit and a thread with other work, if it is quick
     is_suspect: bool = False  # it has lost a worker before, and is on its last attempt
@@ -119,7 +119,7 @@ class Assignment(msgspec.Struct, eq=False):
 
 
 def assigned(
-    row: InstanceRow, state: State, record: records.Job, rules: Rules, locked_at: float
+    row: InstanceRow, state: State, record: records.Job, rules: EffectivePolicy, locked_at: float
 ) -> Assignment:
     assert record.seen is not None
     assert record.work is not None
@@ -145,5 +145,5 @@ def assigned(
 LAPSED_IN_PROCESS = RetryPolicy(2, (0,))
 
 
-def lapse_policy(job: records.Job, rules: Rules) -> RetryPolicy:
+def lapse_policy(job: records.Job, rules: EffectivePolicy) -> RetryPolicy:
     return rules.job_policy(job.policy) if rules.mode == "job" else LAPSED_IN_PROCESS

@@ -11,7 +11,7 @@ from unstuck.engine.core import State
 from unstuck.engine.runtime.forks import exit_child
 from unstuck.engine.runtime.hours import Hours
 from unstuck.engine.runtime.names import storable
-from unstuck.engine.runtime.policies import Policies, Rules
+from unstuck.engine.runtime.policies import EffectivePolicy, Policies
 from unstuck.engine.runtime.variables import admitted
 from unstuck.engine.stores.base import Store
 from unstuck.engine.stores.errors import DamagedError
@@ -51,13 +51,13 @@ class Catalog:
     def use(self, policies: Policies) -> None:
         self.policies = policies
         # By the node's identity, which its rules keep alive.
-        self._rules: dict[tuple[int, str | None], Rules] = {}
+        self._rules: dict[tuple[int, str | None], EffectivePolicy] = {}
 
     def forget(self) -> None:
         """After a restore from a backup, a version's number may stand for another model."""
         self._processes.clear()
 
-    def rules(self, process: Process, node: Activity, handler: str | None) -> Rules:
+    def rules(self, process: Process, node: Activity, handler: str | None) -> EffectivePolicy:
         known = self._rules
         rules = known.get((id(node), handler))
         if rules is None:
@@ -66,7 +66,7 @@ class Catalog:
             rules = known[id(node), handler] = self.policies.rules(process.id, node, handler)
         return rules
 
-    def rules_of(self, state: State, job: Job) -> Rules:
+    def rules_of(self, state: State, job: Job) -> EffectivePolicy:
         execution = state.executions.rows[job.id]
         process = state.models[execution.instance]
         task: Any = process.by_id[execution.node]

@@ -258,15 +258,17 @@ class Policies:
                 limits.setdefault(name, {})[DEPENDENCY + shared] = self.dependencies[shared]
         return limits
 
-    def rules(self, process: str, node: Activity, handler: str | None) -> "Rules":
+    def rules(self, process: str, node: Activity, handler: str | None) -> "EffectivePolicy":
         own = self.job_types.get(handler or "", UNSET)
         for name in (node.id, f"{process}/{node.id}"):
             own = self.activities.get(name, UNSET).over(own)
-        return Rules(node, getattr(node, "mode", None), own, self.defaults, own.over(self.defaults))
+        return EffectivePolicy(
+            node, getattr(node, "mode", None), own, self.defaults, own.over(self.defaults)
+        )
 
 
 @frozen(slots=False)
-class Rules:
+class EffectivePolicy:
     """All that applies to one activity. The model ranks between `own` and `defaults`."""
 
     node: Activity

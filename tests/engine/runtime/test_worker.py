@@ -12,7 +12,7 @@ import pytest
 
 from support.runtime import begun, engine_on, eventually, failing, one_job, running, tasks
 from unstuck.engine import Breaker, Engine, ManualClock, Policy, core
-from unstuck.engine.runtime.policies import Rules
+from unstuck.engine.runtime.policies import EffectivePolicy
 from unstuck.models.builder import after, for_each
 
 
@@ -228,7 +228,7 @@ def test_a_handler_that_ends_as_it_is_timed_out_costs_the_next_work_nothing(monk
         watch_is_past.set()
         return 300
 
-    monkeypatch.setattr(Rules, "timeout", property(overdue_once_the_thread_has_moved_on))
+    monkeypatch.setattr(EffectivePolicy, "timeout", property(overdue_once_the_thread_has_moved_on))
     with engine_on(":memory:", tasks("a", "b")) as engine:
         engine.task("a")(lambda job: {"a": late.wait(20)})
         engine.task("b")(lambda job: next_began.set() or {"b": watch_is_past.wait(5)})
