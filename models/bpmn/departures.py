@@ -18,13 +18,13 @@ from unstuck.models.process import Departure, Process
 Test: TypeAlias = Callable[[Survey, Node], bool]
 
 
-class Rule(NamedTuple):
+class DepartureRule(NamedTuple):
     what: str
     engines: tuple[str, ...]
     applies: Test
 
 
-RULES: list[Rule] = []
+RULES: list[DepartureRule] = []
 # Only the file shows this one, since an association is a mapping like any other once it is read.
 DATA_ASSOCIATIONS = "its data associations move data, and Camunda ignores them"
 
@@ -52,7 +52,7 @@ def with_departures(processes: Sequence[Process], engine: str | None) -> tuple[P
 
 
 def _departure(what: str, *engines: str) -> Callable[[Test], None]:
-    return lambda test: RULES.append(Rule(what, engines, test))
+    return lambda test: RULES.append(DepartureRule(what, engines, test))
 
 
 # Errors
