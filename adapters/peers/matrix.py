@@ -11,7 +11,7 @@ from unstuck.models.scenario import write_scenario
 
 
 @frozen
-class Cell:
+class MatrixCell:
     """`outcome` is the kit's. `why` explains one that is neither `passed` nor `failed`.
 
     A failed one has the names of the `differences` behind it, its shortest `story`, and the
@@ -43,7 +43,7 @@ class Column:
     runs: int
     compared: float
     differences: dict[str, str]
-    cells: dict[str, Cell]
+    cells: dict[str, MatrixCell]
 
 
 def differences_in(reason: str) -> list[str]:
@@ -67,12 +67,12 @@ def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
     )
 
 
-def _cell(verdict: ClauseVerdict, verdicts: Verdicts) -> Cell:
+def _cell(verdict: ClauseVerdict, verdicts: Verdicts) -> MatrixCell:
     findings = verdict.findings
     if not findings:
-        return Cell(verdict.outcome, verdict.why)
+        return MatrixCell(verdict.outcome, verdict.why)
     reasons = filter(None, map(verdicts.known, findings))
-    return Cell(
+    return MatrixCell(
         verdict.outcome,
         differences=tuple(
             dict.fromkeys(n for each in reasons for n in differences_in(each.reason))

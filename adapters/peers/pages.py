@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import asdict
 
-from unstuck.adapters.peers.matrix import Cell, Column
+from unstuck.adapters.peers.matrix import Column, MatrixCell
 from unstuck.spec.clauses import CLAUSES, LEVELS
 
 PAGE, STORIES, DATA = (
@@ -50,7 +50,7 @@ def _one_cell_to_a_line(data: object) -> str:
     return re.sub(r'("[A-Z]+-\d+": \{"outcome")', r"\n\1", json.dumps(data)) + "\n"
 
 
-def _failed(column: Column) -> dict[str, Cell]:
+def _failed(column: Column) -> dict[str, MatrixCell]:
     return {id: cell for id, cell in column.cells.items() if cell.outcome == "failed"}
 
 

@@ -5,7 +5,7 @@ import pytest
 from support.cli import ROOT
 from support.kit import judged, stale_flag
 from unstuck.adapters.peers import engines, pages, published_matrix, triage
-from unstuck.adapters.peers.matrix import Cell, Column, column
+from unstuck.adapters.peers.matrix import Column, MatrixCell, column
 from unstuck.invariants.kit import Baseline, Known
 from unstuck.models.scenario import read_scenario
 
@@ -40,14 +40,14 @@ def test_accepting_a_run_spells_out_a_named_difference(verdicts):
 
 def test_a_failing_cell_has_the_shortest_story(verdicts):
     cells = column("wrong", put_down_to(verdicts, "stale_flag"), DIFFERENCES).cells
-    assert cells["STORE-2"] == Cell("passed")
+    assert cells["STORE-2"] == MatrixCell("passed")
     assert cells["TOKEN-6"].differences == ("stale_flag",)
     assert len(cells["TOKEN-6"].transcript) == 1 + min(each.length for each in verdicts.findings)
 
 
 def test_the_pages_say_what_the_data_says():
     columns = [
-        Column(**each | {"cells": {id: Cell(**cell) for id, cell in each["cells"].items()}})
+        Column(**each | {"cells": {id: MatrixCell(**cell) for id, cell in each["cells"].items()}})
         for each in published_matrix()["engines"]
     ]
     files = pages.rendered(columns, (ROOT / pages.PAGE).read_text("utf-8"))
