@@ -11,14 +11,14 @@ from pathlib import Path
 from unstuck.adapters.engines import EngineError
 from unstuck.adapters.peers import engines, pages, triage
 from unstuck.adapters.peers.engines import Peer, PeersError
-from unstuck.adapters.peers.matrix import Column, column
+from unstuck.adapters.peers.matrix import MatrixColumn, column
 from unstuck.invariants.kit import Baseline, BaselineError, Options, conform
 
 ROOT = engines.ADAPTERS.parent
 SERVER_TESTS = "tests/adapters/camunda7/test_on_a_server.py"
 
 
-def judged(peer: Peer, accept: bool) -> Column | None:
+def judged(peer: Peer, accept: bool) -> MatrixColumn | None:
     """The engine's column, or None once it has said what is wrong."""
     began = time.monotonic()
     differences = peer.confirmed_differences()
@@ -40,7 +40,7 @@ def judged(peer: Peer, accept: bool) -> Column | None:
     return None if problems else column(peer.key, verdicts, differences)
 
 
-def publish(columns: list[Column]) -> None:
+def publish(columns: list[MatrixColumn]) -> None:
     files = pages.rendered(columns, (ROOT / pages.PAGE).read_text("utf-8"))
     for each in columns:
         shutil.rmtree(ROOT / pages.STORIES / each.key, ignore_errors=True)

@@ -29,7 +29,7 @@ class MatrixCell:
 
 
 @frozen
-class Column:
+class MatrixColumn:
     """`differences` holds each one's text by its name, and `cells` each clause's by its id.
 
     Lock step `compared` that share of the steps of the coverage table and the search.
@@ -51,10 +51,10 @@ def differences_in(reason: str) -> list[str]:
     return reason.partition(":")[0].split(", ")
 
 
-def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> Column:
+def column(key: str, verdicts: Verdicts, differences: dict[str, str]) -> MatrixColumn:
     """Every finding must be a known one."""
     assert verdicts.greeting is not None
-    return Column(
+    return MatrixColumn(
         key=key,
         engine=verdicts.greeting.engine,
         version=verdicts.greeting.version,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import asdict
 
-from unstuck.adapters.peers.matrix import Column, MatrixCell
+from unstuck.adapters.peers.matrix import MatrixCell, MatrixColumn
 from unstuck.spec.clauses import CLAUSES, LEVELS
 
 PAGE, STORIES, DATA = (
@@ -29,7 +29,7 @@ adapter lacks what the clause's scenarios need. Each engine's own page gives the
 _WRITTEN = re.compile(r"(<!-- make peers writes from here -->\n).*(<!-- to here -->)", re.DOTALL)
 
 
-def rendered(columns: Sequence[Column], page: str) -> dict[Path, str]:
+def rendered(columns: Sequence[MatrixColumn], page: str) -> dict[Path, str]:
     """Each file's text, by its path in the repository. `page` is the matrix's page as it is."""
     summary = "\n".join(["", *_summary(columns), "", ""])
     data = {"engines": [asdict(column) for column in columns]}
@@ -50,7 +50,7 @@ def _one_cell_to_a_line(data: object) -> str:
     return re.sub(r'("[A-Z]+-\d+": \{"outcome")', r"\n\1", json.dumps(data)) + "\n"
 
 
-def _failed(column: Column) -> dict[str, MatrixCell]:
+def _failed(column: MatrixColumn) -> dict[str, MatrixCell]:
     return {id: cell for id, cell in column.cells.items() if cell.outcome == "failed"}
 
 
@@ -58,12 +58,14 @@ def _row(*cells: object) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
 
-def _heading(first: Sequence[str], columns: Sequence[Column], folder: str = "") -> Iterator[str]:
+def _heading(
+    first: Sequence[str], columns: Sequence[MatrixColumn], folder: str = ""
+) -> Iterator[str]:
     yield _row(*first, *(f"[{c.engine} {c.version}]({folder}{c.key}.md)" for c in columns))
     yield _row(*["---"] * (len(first) + len(columns)))
 
 
-def _summary(columns: Sequence[Column]) -> Iterator[str]:
+def _summary(columns: Sequence[MatrixColumn]) -> Iterator[str]:
     yield from _heading([""], columns, "engines/")
     for level in LEVELS:
         ids = [id for id, clause in CLAUSES.items() if clause.level == level]
@@ -82,11 +84,11 @@ def _summary(columns: Sequence[Column]) -> Iterator[str]:
     yield _row("Their steps compared in lock step", *(f"{each.compared:.0%}" for each in columns))
 
 
-def _behind(column: Column) -> set[str]:
+def _behind(column: MatrixColumn) -> set[str]:
     return {name for cell in column.cells.values() for name in cell.differences}
 
 
-def _matrix(columns: Sequence[Column]) -> Iterator[str]:
+def _matrix(columns: Sequence[MatrixColumn]) -> Iterator[str]:
     yield from _heading(["Clause", "Level"], columns)
     for id, clause in CLAUSES.items():
         cells = (
@@ -98,7 +100,7 @@ def _matrix(columns: Sequence[Column]) -> Iterator[str]:
         yield _row(f"{id} {clause.title}", clause.level, *cells)
 
 
-def _engine_page(column: Column) -> Iterator[str]:
+def _engine_page(column: MatrixColumn) -> Iterator[str]:
     failed = _failed(column)
     yield f"# {column.engine} {column.version} and the contract\n"
     yield (

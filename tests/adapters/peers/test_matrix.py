@@ -5,7 +5,7 @@ import pytest
 from support.cli import ROOT
 from support.kit import judged, stale_flag
 from unstuck.adapters.peers import engines, pages, published_matrix, triage
-from unstuck.adapters.peers.matrix import Column, MatrixCell, column
+from unstuck.adapters.peers.matrix import MatrixCell, MatrixColumn, column
 from unstuck.invariants.kit import Baseline, Known
 from unstuck.models.scenario import read_scenario
 
@@ -47,7 +47,9 @@ def test_a_failing_cell_has_the_shortest_story(verdicts):
 
 def test_the_pages_say_what_the_data_says():
     columns = [
-        Column(**each | {"cells": {id: MatrixCell(**cell) for id, cell in each["cells"].items()}})
+        MatrixColumn(
+            **each | {"cells": {id: MatrixCell(**cell) for id, cell in each["cells"].items()}}
+        )
         for each in published_matrix()["engines"]
     ]
     files = pages.rendered(columns, (ROOT / pages.PAGE).read_text("utf-8"))
