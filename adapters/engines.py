@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 REFERENCE = (sys.executable, "-P", "-c", "from unstuck.cli.main import main; main()", "adapter")
 
 
-class Engine(NamedTuple):
+class KnownEngine(NamedTuple):
     """`adapter` is `module:name` of what makes one: a context manager, if it has to clean up.
 
     It is called with the server's address if it `takes_url`. It may need an `extra` of ours.
@@ -23,10 +23,10 @@ class Engine(NamedTuple):
     extra: str | None = None
 
 
-ENGINES: dict[str, Engine] = {
-    "reference": Engine("unstuck.adapters.reference:ReferenceAdapter"),
-    "camunda7": Engine("unstuck.adapters.camunda7:Camunda7Adapter", takes_url=True),
-    "spiff": Engine("unstuck.adapters.spiff:SpiffAdapter", extra="spiff"),
+ENGINES: dict[str, KnownEngine] = {
+    "reference": KnownEngine("unstuck.adapters.reference:ReferenceAdapter"),
+    "camunda7": KnownEngine("unstuck.adapters.camunda7:Camunda7Adapter", takes_url=True),
+    "spiff": KnownEngine("unstuck.adapters.spiff:SpiffAdapter", extra="spiff"),
 }
 
 
