@@ -1,4 +1,4 @@
-"""Each monitor takes one step into its part of the `RunHistory`. It records, and predicts nothing."""
+"""Each monitor takes one step into its part of the history. It records, and predicts nothing."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar

@@ -127,8 +127,8 @@ def _violations(
 
 
 def _finding_playbacks(
-    found: Iterable[kit.Finding], greeting: Greeting | None
-) -> Iterator[tuple[kit.Finding, Playback]]:
+    found: Iterable[kit.EngineFinding], greeting: Greeting | None
+) -> Iterator[tuple[kit.EngineFinding, Playback]]:
     for each in found:
         story = tell(each.scenario.processes, each.transcript, each.violation)
         yield each, playback_of(story, on_reference=_is_reference(greeting), scenario=each.scenario)

@@ -39,7 +39,7 @@ class Ids:
         return evolve(self, step=self.step + 1, first_shown=dict(self._first_shown), handed=handed)
 
 
-class ComparedTable(NamedTuple):
+class RowTable(NamedTuple):
     """Each column has its field's name. The first is a row's identity: node, detail and age."""
 
     views: Callable[[Observation], Iterable[Any]]
@@ -104,13 +104,13 @@ _LINEAGE: dict[str, Callable[[Any, Ids], Any]] = {
     "ordinals": lambda it, ids: it.ordinals or (),
     "via": lambda it, ids: tuple(ids.age("activation", each) for each in it.via or ()),
 }
-WORK = ComparedTable(lambda seen: seen.work, {
+WORK = RowTable(lambda seen: seen.work, {
     "work": lambda it, ids: (it.node, f"of {it.process}", ids.hand_out(it)[0]),
     "work.ordinal": lambda it, ids: it.ordinal,
     "work.variables": lambda it, ids: ids.hand_out(it)[1],
     **_LINEAGE,
 })
-INCIDENTS = ComparedTable(lambda seen: seen.unclosed_incidents, {
+INCIDENTS = RowTable(lambda seen: seen.unclosed_incidents, {
     "incidents": _incident,
     "incident.cause_class": lambda it, ids: it.cause_class,
     "incident.cause": lambda it, ids: bool(it.cause),
@@ -126,22 +126,22 @@ INCIDENTS = ComparedTable(lambda seen: seen.unclosed_incidents, {
     "incident.acts": _acts,
     **_LINEAGE,
 })
-_CLOSED = ComparedTable(lambda seen: (it for it in seen.incidents if it.state in INCIDENT.final), {
+_CLOSED = RowTable(lambda seen: (it for it in seen.incidents if it.state in INCIDENT.final), {
     "incident.closed": _incident,
     "incident.closed_by": lambda it, ids: it.closed_by,
     "incident.reason": lambda it, ids: it.state == "overtaken" and bool(it.reason),
     "incident.acts": _acts,
 })
-_TOKENS = ComparedTable(lambda seen: seen.tokens or (), {
+_TOKENS = RowTable(lambda seen: seen.tokens or (), {
     "tokens": lambda it, ids: (it.node, "incident" if it.state == "incident" else "", 0),
     "token.iteration": lambda it, ids: _shape(it.iteration),
     "token.live": _live,
     **_LINEAGE,
 })
-_SUBSCRIPTIONS = ComparedTable(lambda seen: seen.subscriptions or (), {
+_SUBSCRIPTIONS = RowTable(lambda seen: seen.subscriptions or (), {
     "subscriptions": lambda it, ids: (it.node, f"{it.name} {it.key or ''}", 0),
 })
-_MATCHES = ComparedTable(lambda it: (i for i in it.unclosed_incidents if i.id in (it.matches or ())), {
+_MATCHES = RowTable(lambda it: (i for i in it.unclosed_incidents if i.id in (it.matches or ())), {
     "matches": _incident,
 })
 # fmt: on
@@ -164,7 +164,7 @@ def differences(
 
 
 @cache
-def _tables(fields: frozenset[str]) -> list[tuple[ComparedTable, list[str]]]:
+def _tables(fields: frozenset[str]) -> list[tuple[RowTable, list[str]]]:
     tables = (INCIDENTS, WORK, _CLOSED, _TOKENS, _SUBSCRIPTIONS, _MATCHES)
     shown = (table for table in tables if next(iter(table.columns)) in fields)
     return [(table, [name for name in table.columns if name in fields]) for table in shown]
