@@ -42,7 +42,7 @@ ANONYMOUS = Origin()
 
 @frozen
 class Report:
-    """One failed execution of a piece of work. Its effect may exist if `outcome_unknown`."""
+    """One failed try of a piece of work. Its effect may exist if `outcome_unknown`."""
 
     at: float
     message: str
@@ -228,7 +228,7 @@ class Incident(Record):
 
 
 class Attempt(Record):
-    """One raise of an incident (`owner`), with the failed executions that led to it."""
+    """One raise of an incident (`owner`), with the failed tries that led to it."""
 
     owner: int
     failed_at: float

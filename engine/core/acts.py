@@ -13,7 +13,7 @@ from unstuck.engine.core import (
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.step import Failure, RefusedError, Step
 from unstuck.models.commands import ABSENT, Cancel, GiveUp, Resolve, Retry
-from unstuck.models.elements import Activity, Gateway, MultiInstance, Node
+from unstuck.models.elements import Activity, CallActivity, Gateway, MultiInstance, Node
 from unstuck.models.records import TOP, Act, Execution, Incident
 from unstuck.models.values import NO_VARIABLES, FrozenMap
 from unstuck.spec import INCIDENT, INSTANCE
@@ -84,6 +84,22 @@ def cancel(step: Step, command: Cancel) -> None:
     move(step, state.root, INSTANCE, "compensate", reason)
     tree.disarm(state, state.root)
     step.schedule(state.root)
+
+
+def check_key_is_renewable(step: Step, incident: Incident, execution: Execution) -> None:
+    if isinstance(step.node(execution), CallActivity) and not incident.work_key:
+        problem = "no step of the called process is known to have failed"
+        raise RefusedError(f"{problem}, so none can have a new idempotency key: retry without one")
+
+
+def renew_key(step: Step, incident: Incident, execution: Execution) -> None:
+    """Only what failed gets a new idempotency key, so that finished work is not done again."""
+    step.state.executions.touch(execution)
+    if isinstance(step.node(execution), CallActivity):
+        execution.retired_keys += (incident.work_key,)
+    elif not step.state.executions.of(execution.id):
+        execution.generation += 1
+    record(step, incident.id, "new_key")
 
 
 def waiting_incident(step: Step, name: str, trigger: str) -> tuple[Incident, Execution]:

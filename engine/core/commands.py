@@ -19,7 +19,6 @@ from unstuck.engine.core.state import State
 from unstuck.engine.core.step import RefusedError, Step
 from unstuck.models import commands
 from unstuck.models.commands import SendMessage, SendSignal, Start
-from unstuck.models.elements import CallActivity
 from unstuck.models.policies import RetryPolicy
 from unstuck.models.records import ANONYMOUS, TOP, Origin, Report, Summary
 from unstuck.models.values import FrozenMap
@@ -48,7 +47,7 @@ class Tick:
 
 @frozen
 class FailWithPolicy:
-    """A failed execution, under the policy of the worker that saw it."""
+    """A failed try, under the policy of the worker that saw it."""
 
     work: str
     message: str
@@ -185,20 +184,12 @@ def _fail_with_policy(step: Step, command: FailWithPolicy) -> None:
 
 def _amend_and_retry(step: Step, command: AmendedRetry) -> None:
     incident, execution = acts.waiting_incident(step, command.retry.incident, "retry")
-    is_call = isinstance(step.node(execution), CallActivity)
-    if command.new_key and is_call and not incident.work_key:
-        problem = "no step of the called process is known to have failed"
-        raise RefusedError(f"{problem}, so none can have a new idempotency key: retry without one")
+    if command.new_key:
+        acts.check_key_is_renewable(step, incident, execution)
     if command.latest and migration.move_to_latest(step):
         acts.record(step, incident.id, "move_to_latest")
     if command.new_key:
-        # Only what failed gets it. What has completed within keeps its key, and is not repeated.
-        step.state.executions.touch(execution)
-        if is_call:
-            execution.retired_keys += (incident.work_key,)
-        elif not step.state.executions.of(execution.id):
-            execution.generation += 1
-        acts.record(step, incident.id, "new_key")
+        acts.renew_key(step, incident, execution)
     acts.retry(step, command.retry)
 
 

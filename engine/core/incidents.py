@@ -28,7 +28,7 @@ def raise_incident(
     incident.attempts += 1
     incident.last_failed_at = step.now
     incident.track = execution.track.id
-    # A later failure does not say what became of an earlier execution.
+    # A later failure does not say what became of an earlier try.
     incident.outcome_unknown |= any(report.outcome_unknown for report in reports)
     incident.section = _section(state, execution)
     incident.work_key = work_key

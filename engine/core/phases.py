@@ -51,7 +51,7 @@ def enter(step: Step, execution: Execution) -> None:
         if node.inputs:
             inputs = data.assign(step, node.inputs, data.visible_to(state, execution))
             data.replace_own(state, execution, inputs)
-            if execution.ordinal is None:
+            if execution.ordinal is None:  # Now those that see its inputs can be armed.
                 events.arm(step, execution, process.boundaries[node.id])
         if behaviour := BEHAVIOURS.get(type(node)):
             behaviour(step, execution, node)
@@ -71,7 +71,7 @@ def leave(step: Step, execution: Execution) -> None:
         _write_results(step, execution, node)
         if execution.phase == "cancelled":  # by a condition that its results made true
             return
-        if execution.opens_scope:  # They have waited for what a start event maps.
+        if execution.opens_scope:  # Event sub-processes have waited for what its start maps.
             _arm_event_starts(step, execution, node)
     flows = routing.choose(step, execution, node)
     if execution.incident is not None:
