@@ -308,6 +308,6 @@ def test_export_replaces_no_file_unasked(run, tmp_path):
 
 
 def test_the_protocols_page_names_every_command_and_field():
-    page = (ROOT / "docs/protocol.md").read_text()
+    page = (ROOT / "docs/reference/protocol.md").read_text()
     assert [name for name in (*OPS, *FIELDS) if f"`{name}`" not in page] == []
     assert {name.split(".")[0] for name in CAPABILITIES} <= set(re.findall(r"`(\w+)[.`]", page))

@@ -103,6 +103,6 @@ def test_a_store_that_cannot_be_read_shows_as_down_and_not_as_healthy(engine, me
 
 
 def test_every_metric_is_documented(meter):
-    page = (ROOT / "docs/metrics.md").read_text()
+    page = (ROOT / "docs/reference/metrics.md").read_text()
     for family in meter.registry.collect():
         assert re.search(f"`{family.name.removeprefix('unstuck_')}(_total)?`", page), family.name

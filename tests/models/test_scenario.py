@@ -134,7 +134,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
 
 
 def test_the_manual_shows_scenarios_that_pass():
-    manual = (Path(__file__).parents[2] / "docs/scenarios.md").read_text("utf-8")
+    pages = ("docs/scenarios.md", "docs/reference/scenarios.md")
+    manual = "".join((Path(__file__).parents[2] / page).read_text("utf-8") for page in pages)
     examples = re.findall(r"```yaml\n(title:.*?)```", manual, re.DOTALL)
     assert [played(parse_scenario(each)).outcome for each in examples] == ["passed", "inconclusive"]
 
