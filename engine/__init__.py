@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from unstuck.engine.core import RefusedError
-    from unstuck.engine.runtime.aio import AsyncEngine
     from unstuck.engine.runtime.catalog import MissingFunctionError
     from unstuck.engine.runtime.clock import Clock, ManualClock
-    from unstuck.engine.runtime.engine import Engine
+    from unstuck.engine.runtime.engine import AsyncEngine, Engine
     from unstuck.engine.runtime.facts import Subscriber
     from unstuck.engine.runtime.handlers import BpmnError, DoNotRetry, Job, RetryAfter
     from unstuck.engine.runtime.names import AlreadyStartedError, NotFoundError
@@ -115,7 +114,6 @@ _HOMES = (
     "unstuck.engine.runtime.catalog",
     "unstuck.engine.runtime.engine",
     "unstuck.engine.runtime.policy_file",
-    "unstuck.engine.runtime.aio",
 )
 
 

@@ -118,7 +118,7 @@ def check(
     for problem in result.problems:
         complain(problem)
     if html:
-        from unstuck.cli.pictures.reports import check_report
+        from unstuck.cli.check.page import check_report
 
         write_report(html, check_report(result, variables))
     if strict and result.findings and result.verdict == "holds":

@@ -11,7 +11,6 @@ from types import ModuleType
 from typing import NoReturn
 
 from unstuck.cli.console import misuse
-from unstuck.cli.operating.opening import location
 from unstuck.engine import Engine, ModelError, PolicyError, StoreError
 from unstuck.engine.runtime.lease import DEFAULT_LEASE
 
@@ -41,6 +40,14 @@ def engine_of(name: str, db: str | None, lease: str | None = None) -> Engine:
     if db and not _is_on(engine, db):
         misuse(f"{name} opens {engine.store_name}, and --db or UNSTUCK_DB names another store")
     return engine
+
+
+def location(db: str | None) -> str:
+    if not db:
+        misuse("name the store with --db, or in UNSTUCK_DB")
+    if db == ":memory:":
+        misuse("a store in memory would end with this command: name a file")
+    return db
 
 
 def _imported(name: str) -> ModuleType:

@@ -54,7 +54,7 @@ def reporting() -> Iterator[None]:
 @contextmanager
 def opened(db: str | None, module: str | None = None, create: bool = False) -> Iterator["Engine"]:
     """Only `deploy` creates a store, so that a mistyped path is never an empty, healthy one."""
-    from unstuck.cli.operating.modules import engine_of
+    from unstuck.cli.operating.modules import engine_of, location
     from unstuck.engine import Engine
 
     if not module:
@@ -65,14 +65,6 @@ def opened(db: str | None, module: str | None = None, create: bool = False) -> I
         log_to_terminal("unstuck: %(message)s")
         with engine:
             yield engine
-
-
-def location(db: str | None) -> str:
-    if not db:
-        misuse("name the store with --db, or in UNSTUCK_DB")
-    if db == ":memory:":
-        misuse("a store in memory would end with this command: name a file")
-    return db
 
 
 def given_variables(text: str | None) -> dict[str, Any] | None:
