@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 from unstuck.analysis.check import case_of
 from unstuck.analysis.findings import named
 from unstuck.analysis.play import Play
+from unstuck.analysis.reasons import ORDINARY, ObservedStep, Reason
 from unstuck.invariants.adapter import Explorable
-from unstuck.invariants.reasons import ORDINARY, ObservedStep, Reason
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.moves import Moves, Option
 from unstuck.invariants.search.payloads import Payloads

@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec.structs import fields
 
 from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.cli import clause_index
 from unstuck.cli.console import counted
 from unstuck.engine.core.state import TABLES
-from unstuck.invariants import index, liveness, safety
+from unstuck.invariants import liveness, safety
 from unstuck.invariants.judge import INVARIANTS
 from unstuck.invariants.scripted import play
 from unstuck.models.scenario import all_scenarios
@@ -41,7 +42,7 @@ def contract_page(name: str) -> str:
 
 
 def _declarations() -> dict[str, Any]:
-    story = next(each for each in all_scenarios() if each.id == index.STORY)
+    story = next(each for each in all_scenarios() if each.id == clause_index.STORY)
     engine = ReferenceAdapter()
     _load, *exchanges = play(story, engine, engine.hello()).transcript
     return {
@@ -64,9 +65,9 @@ def _declarations() -> dict[str, Any]:
         "faults": FAULTS.values(),
         "mermaid": diagrams.mermaid,
         "couplings_mermaid": diagrams.couplings_mermaid,
-        "invariants_of": index.invariants_of,
-        "scenarios_of": index.scenarios_of,
-        "shortest_showing": index.shortest_showing,
+        "invariants_of": clause_index.invariants_of,
+        "scenarios_of": clause_index.scenarios_of,
+        "shortest_showing": clause_index.shortest_showing,
         "counted": lambda things, noun: counted(len(things), noun),
     }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
+from unstuck.analysis.reasons import ObservedStep
 from unstuck.cli.pictures.drawing.diagrams import Diagram
 from unstuck.cli.pictures.drawing.lifecycles import Chart, chart
 from unstuck.cli.pictures.drawing.models import diagrams_from_files, diagrams_of
@@ -13,7 +14,6 @@ from unstuck.cli.pictures.marks import Mark, marks_of
 from unstuck.cli.pictures.samples import Internals, Sample, samples_of
 from unstuck.cli.pictures.timeline import Timeline, timeline_of
 from unstuck.invariants.judge import Violation
-from unstuck.invariants.reasons import ObservedStep
 from unstuck.invariants.search.case import Place
 from unstuck.invariants.story import Story, StoryStep
 from unstuck.models.commands import Load, Start

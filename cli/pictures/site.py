@@ -6,10 +6,10 @@ from typing import Any
 
 from unstuck.adapters.peers import published_matrix
 from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.cli import clause_index
 from unstuck.cli.pictures.drawing.lifecycles import chart
 from unstuck.cli.pictures.pages import page
 from unstuck.cli.pictures.playback import Playback, playback_of
-from unstuck.invariants import index
 from unstuck.invariants.judge import Violation
 from unstuck.invariants.scripted import play
 from unstuck.invariants.story import tell
@@ -36,13 +36,16 @@ def site_pages() -> Iterator[tuple[str, bytes]]:
                 taking[edge].append((scenario, frame.number))
         path = f"scenarios/{scenario.id}.html"
         yield path, page("scenario", root="../../", scenario=scenario, playback=playback)
-        if scenario.id == index.STORY:
+        if scenario.id == clause_index.STORY:
             yield (
                 "index.html",
                 page("index", root="", story=scenario, playback=playback, words=GLOSSARY),
             )
 
-    checks = {"invariants_of": index.invariants_of, "scenarios_of": index.scenarios_of}
+    checks = {
+        "invariants_of": clause_index.invariants_of,
+        "scenarios_of": clause_index.scenarios_of,
+    }
     yield "clauses.html", page("clauses", root="", sections=SECTIONS, edges=EDGES, **checks)
     lifecycles = page(
         "lifecycles",
@@ -54,7 +57,7 @@ def site_pages() -> Iterator[tuple[str, bytes]]:
         **checks,
     )
     yield "lifecycles.html", lifecycles
-    faults = [(fault, index.shortest_showing(fault.id)) for fault in FAULTS.values()]
+    faults = [(fault, clause_index.shortest_showing(fault.id)) for fault in FAULTS.values()]
     scenarios = all_scenarios()
     yield (
         "scenarios.html",

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from support.cli import ROOT
+from unstuck.cli.clause_index import scenarios_of
 from unstuck.cli.contract_page import PAGES, contract_page
-from unstuck.invariants.index import scenarios_of
 from unstuck.spec import EDGES, INCIDENT, diagrams
 from unstuck.spec.clauses import CLAUSES, LEVELS, SECTIONS
 

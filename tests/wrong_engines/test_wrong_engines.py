@@ -10,8 +10,8 @@ import pytest
 
 from unstuck.adapters.program import ProgramAdapter
 from unstuck.adapters.reference import ReferenceAdapter
+from unstuck.cli.clause_index import scenarios_of
 from unstuck.engine.core import incidents
-from unstuck.invariants.index import scenarios_of
 from unstuck.invariants.kit import Options, conform, replay
 from wrong_engines import measuring
 from wrong_engines.catalogue import LEGAL, WRONG

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from support.cli import unstuck
 from unstuck.adapters.peers import published_matrix
-from unstuck.invariants.index import STORY, invariants_of
+from unstuck.cli.clause_index import STORY, invariants_of
 from unstuck.models.scenario import all_scenarios
 from unstuck.spec import EDGES
 from unstuck.spec.clauses import CLAUSES
