@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from unstuck.models.files import read_bounded
 from unstuck.models.process import ModelError
 from unstuck.models.values import FrozenMap, UnstorableError, Value, freeze, type_name
 
@@ -10,11 +11,7 @@ MAX_FILE_BYTES = 32 << 20
 
 
 def read_variables(path: Path) -> FrozenMap:
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ModelError(f"cannot be read: {error.strerror}", str(path)) from None
+    content = read_bounded(path, MAX_FILE_BYTES)
     if len(content) > MAX_FILE_BYTES:
         raise ModelError(f"cannot be used: it is larger than {MAX_FILE_BYTES >> 20} MB", str(path))
     return parse_variables(content, str(path))

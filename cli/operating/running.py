@@ -33,10 +33,10 @@ def deploy(
     theirs. Content that a version already has changes nothing. Whatever a file holds that will not
     be executed, or that runs otherwise here than on its own engine, is named.
     """
-    from unstuck.engine.runtime.deploying import read_model
+    from unstuck.engine.runtime.deploying import read_model_file
 
     with reporting():
-        models = list(map(read_model, files))
+        models = list(map(read_model_file, files))
     with opened(db, create=True) as engine:
         deployed = engine.deploy(*models, rollback=rollback, who=who, why=why)
     answer(as_json, deployed, (line for each in deployed for line in _deployment_lines(each)))

@@ -17,6 +17,7 @@ from unstuck.engine.stores.errors import DamagedError
 from unstuck.engine.stores.rows import DeploymentRow, DiagramRow, LatestRow, StartRow
 from unstuck.models import codecs
 from unstuck.models.elements import CallActivity, Condition
+from unstuck.models.files import read_bounded
 from unstuck.models.process import ModelError, NotExecuted, Process
 from unstuck.models.validation import describe, validate
 from unstuck.models.values import FrozenMap
@@ -31,15 +32,11 @@ class ModelFile(NamedTuple):
     document: bytes
 
 
-def read_model(path: str | os.PathLike[str]) -> ModelFile:
+def read_model_file(path: str | os.PathLike[str]) -> ModelFile:
     from unstuck.models.bpmn import parse_bpmn
     from unstuck.models.bpmn.document import MAX_FILE_BYTES
 
-    try:
-        with open(path, "rb") as file:
-            document = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ModelError(f"cannot be read: {error.strerror}", str(path)) from None
+    document = read_bounded(path, MAX_FILE_BYTES)
     return ModelFile(parse_bpmn(document, str(path)), document)
 
 

@@ -69,7 +69,7 @@ class Writer:
         documents: dict[str, bytes] = {}
         for model in models:
             if not isinstance(model, (Process, deploying.ModelFile)):
-                model = deploying.read_model(model)
+                model = deploying.read_model_file(model)
             for process in [model] if isinstance(model, Process) else model.processes:
                 deploying.check(process)
                 if processes.setdefault(process.id, process) != process:

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 import yaml
 from attrs import fields_dict
@@ -17,8 +16,8 @@ from unstuck.engine.runtime.policies import (
     Policy,
     PolicyError,
 )
-
-MAX_FILE_BYTES = 1_000_000
+from unstuck.models.process import ModelError
+from unstuck.models.yaml_file import check_known, open_yaml, refuse
 
 T = TypeVar("T")
 _BARRED = {"activities": OF_A_JOB_TYPE, "dependencies": NOT_LIMITS}
@@ -27,23 +26,15 @@ _NESTED: dict[str, type] = {"backoff": Exponential, "breaker": Breaker}
 
 def read_policies(path: str | os.PathLike[str]) -> Policies:
     try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise PolicyError(f"{path}: it is larger than {MAX_FILE_BYTES:,} bytes")
-        return _Reader(data, os.fspath(path)).policies()
-    except OSError as error:
-        raise PolicyError(f"{path}: cannot be read: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PolicyError(f"{path}:{line}: it is not YAML: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise PolicyError(f"{path}: it is not YAML in UTF-8 or UTF-16") from None
+        with open_yaml(path) as loader:
+            return _Reader(loader).policies()
+    except ModelError as error:
+        raise PolicyError(str(error)) from None
 
 
 class _Reader:
-    def __init__(self, data: bytes, source: str) -> None:
-        self._loader, self._source = yaml.SafeLoader(data), source
+    def __init__(self, loader: yaml.SafeLoader) -> None:
+        self._loader = loader
 
     def policies(self) -> Policies:
         sections: dict[str, Any] = {}
@@ -61,7 +52,7 @@ class _Reader:
         settings: dict[str, object] = {}
         for name, each in self._entries(node, fields_dict(kind)):  # type: ignore[arg-type]
             if name in barred:
-                self._refuse(each, f"{name} belongs to a job type, and not in this section")
+                refuse(each, f"{name} belongs to a job type, and not in this section")
             if name in _NESTED and isinstance(each, yaml.MappingNode):
                 settings[name] = self._record(_NESTED[name], each)
             elif isinstance(each, yaml.SequenceNode):
@@ -71,16 +62,16 @@ class _Reader:
             try:
                 kind(**{name: settings[name]})
             except PolicyError as error:
-                self._refuse(each, f"{name}: {error}")
+                refuse(each, f"{name}: {error}")
         return kind(**settings)
 
     def _scalar(self, name: str, node: yaml.Node) -> object:
         if not isinstance(node, yaml.ScalarNode) or _is_blank(node):
-            self._refuse(node, f"{name} needs a value")
+            refuse(node, f"{name} needs a value")
         try:
             return self._loader.construct_object(node)
         except ValueError:
-            self._refuse(node, f"{name} has a value that cannot be read")
+            refuse(node, f"{name} has a value that cannot be read")
 
     def _entries(
         self, node: yaml.Node | None, known: Collection[str] | None = None
@@ -88,24 +79,20 @@ class _Reader:
         if node is None or _is_blank(node):
             return
         if not isinstance(node, yaml.MappingNode):
-            self._refuse(node, "expected lines of the form `key: value`")
+            refuse(node, "expected lines of the form `key: value`")
         seen = set()
         for key, _ in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                self._refuse(key, "a key is a name")
+                refuse(key, "a key is a name")
             if key.value in seen:
-                self._refuse(key, f"{key.value!r} is given twice")
+                refuse(key, f"{key.value!r} is given twice")
             seen.add(key.value)
         merged = yaml.MappingNode(node.tag, list(node.value))
         self._loader.flatten_mapping(merged)
         for key, value in merged.value:
-            if known is not None and key.value not in known:
-                choices = get_close_matches(key.value, list(known), 1) or known
-                self._refuse(key, f"unknown key {key.value!r}; try {', '.join(choices)}")
+            if known is not None:
+                check_known(key, key.value, "key", known)
             yield key.value, value
-
-    def _refuse(self, node: yaml.Node, problem: str) -> NoReturn:
-        raise PolicyError(f"{self._source}:{node.start_mark.line + 1}: {problem}")
 
 
 def _is_blank(node: yaml.Node) -> bool:

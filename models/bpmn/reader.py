@@ -16,6 +16,7 @@ from unstuck.models.bpmn.settings import SETTINGS, with_settings
 from unstuck.models.bpmn.sources import computed, unless_prose
 from unstuck.models.bpmn.transactions import with_cancel_ends
 from unstuck.models.elements import Flow, Node
+from unstuck.models.files import read_bounded
 from unstuck.models.process import ModelError, Process
 from unstuck.models.validation import validate
 
@@ -43,12 +44,7 @@ def read_bpmn(path: str | PathLike[str], *, stand_ins: bool = False) -> tuple[Pr
     With `stand_ins`, an ad-hoc sub-process is read as a task, and a file with no executable process
     as a draft. That suits a check, and not a run.
     """
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ModelError(f"cannot be read: {error.strerror}", str(path)) from None
-    return parse_bpmn(data, str(path), stand_ins=stand_ins)
+    return parse_bpmn(read_bounded(path, MAX_FILE_BYTES), str(path), stand_ins=stand_ins)
 
 
 def parse_bpmn(
