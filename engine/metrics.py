@@ -1,6 +1,7 @@
 """Prometheus metrics. Counters tell of this process's work, and gauges of the whole store.
 
-A label holds a name from a model or from code. It never holds an id, a key or a variable's value.
+A label holds a name from a model or from code. It never holds an id, an instance key or a
+variable's value.
 """
 
 import math
@@ -54,10 +55,10 @@ class Metrics(Collector):
             )
 
         self._executions = counter(
-            "executions", "Executions, by how they ended.", "process node job_type outcome"
+            "executions", "Tries, by how they ended.", "process node job_type outcome"
         )
         self._failures = counter("failures", "Technical failures.", "job_type error_type")
-        self._repeats = counter("repeated_executions", "Executions after the first.", "job_type")
+        self._repeats = counter("repeated_executions", "Tries after the first.", "job_type")
         self._incidents = counter(
             "incident_facts", "What happened to incidents.", "process node cause_class action"
         )
@@ -71,7 +72,7 @@ class Metrics(Collector):
         self._backoff = histogram("backoff_seconds", "The wait after a failure.", _SECONDS)
         self._retries_left = histogram("retries_left", "Retries left after a failure.", _COUNTS)
         self._attempts = histogram(
-            "executions_to_success", "Executions until one succeeded.", _COUNTS[1:]
+            "executions_to_success", "Tries until one succeeded.", _COUNTS[1:]
         )
         self.subscriber = engine.subscribe(self._count)
         self.registry.register(self)
@@ -146,16 +147,16 @@ def _gauges(seen: Status) -> Iterator[Metric]:
     yield _gauge("incidents", "Unclosed incidents, and dead letters.", where, counts)
     yield _gauge("oldest_incident_seconds", "Since its first failure.", where, ages)
 
-    work, gates = Tally[Labels](), Tally[Labels]()
+    work, held_back = Tally[Labels](), Tally[Labels]()
     for kind in seen.job_types:
         name = _name_of(kind)
         for state in ("offered", "locked", "backing_off", "overdue", "abandoned"):
             work[name, state] += getattr(kind, state)
-        gates[name, "paused"] += kind.paused_at is not None
+        held_back[name, "paused"] += kind.paused_at is not None
         for state in ("open", "recovering"):
-            gates[name, f"breaker_{state}"] += kind.breaker == state
+            held_back[name, f"breaker_{state}"] += kind.breaker == state
     yield _gauge("work", "Work that awaits an outcome.", "job_type state", work)
-    yield _gauge("held_back", "1 while a job type is held back.", "job_type by", gates)
+    yield _gauge("held_back", "1 while a job type is held back.", "job_type by", held_back)
 
     alive = sum(each.alive for each in seen.workers)
     workers = {("alive",): alive, ("dead",): len(seen.workers) - alive}

@@ -88,7 +88,7 @@ class Progress:
 
 @define
 class WorkView:
-    """An execution that awaits an outcome, in the top-level instance or in a child.
+    """A try that awaits an outcome, in the top-level instance or in a child.
 
     `activation` is one entry into a node: the same across retries, restarts and its iterations.
     `ordinals` are those of all enclosing iterations and its own, outermost first, across calls.

@@ -19,9 +19,9 @@ class RetryPolicy:
     )
     jitter: bool = False
 
-    def with_executions(self, executions: int) -> "RetryPolicy":
-        """Camunda counts all executions, the first too. There is always one."""
-        return evolve(self, retries=max(executions - 1, 0))
+    def with_tries(self, tries: int) -> "RetryPolicy":
+        """Camunda counts all tries, the first too. There is always one."""
+        return evolve(self, retries=max(tries - 1, 0))
 
     def wait_after(self, failures: int) -> float | None:
         """The wait that follows this many failures, or None once the policy is spent."""

@@ -14,7 +14,7 @@ from unstuck.models.values import FrozenList, FrozenMap, Value
 BOOLEANS = one_of(True, False)
 NUMBERS = one_of(2, 1)
 COUNTS = one_of(2, 0, 1, 3)
-EXECUTIONS = one_of(2, 1, 3)
+TRIES = one_of(2, 1, 3)
 NULL = one_of(None)
 
 # A check's clock starts at the epoch.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import frozen
 
 from unstuck.analysis.inputs.inference import Inference
-from unstuck.analysis.inputs.samples import BOOLEANS, COUNTS, EXECUTIONS, NUMBERS, TIMERS
+from unstuck.analysis.inputs.samples import BOOLEANS, COUNTS, NUMBERS, TIMERS, TRIES
 from unstuck.analysis.inputs.shapes import ANYTHING, LONGEST_LIST, ValueShape, list_of
 from unstuck.models.elements import (
     Activity,
@@ -135,7 +135,7 @@ def _uses_within(node: Node) -> Iterator[_Use]:
             yield _Use(test, BOOLEANS)
     match node:
         case Task():
-            yield from (_Use(node.handler), _Use(node.executions, EXECUTIONS))
+            yield from (_Use(node.handler), _Use(node.executions, TRIES))
         case CallActivity():
             yield _Use(node.callee)
             yield from map(_assigned, node.returns + node.arguments)

@@ -1,4 +1,4 @@
-"""An instance's id or key stands for its one waiting incident, or its one user task."""
+"""An instance's id or instance key stands for its one waiting incident, or its one user task."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ _LISTED = 5
 
 
 def is_id_of(what: str, name: str, engine: "Engine") -> bool:
-    """Whether it has the form of the id of an `incident` or of `work`, and is nobody's key."""
+    """Whether it has the form of the id of an `incident` or of `work`, and is no instance key."""
     from unstuck.engine import NotFoundError
     from unstuck.engine.runtime.names import split_id
 

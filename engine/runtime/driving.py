@@ -106,8 +106,8 @@ class Writer:
     ) -> str:
         """Start the latest version, and give the id. A process starts once for each instance `key`.
 
-        If the key has been used, it gives that instance's id, or without `exist_ok` it raises
-        `AlreadyStartedError`. With a psycopg `connection`, it is part of that one's transaction.
+        If the instance key has been used, it gives that instance's id, or without `exist_ok` it
+        raises `AlreadyStartedError`. With a psycopg `connection`, it joins that one's transaction.
         """
         command, name = commands.Start(process, admitted(variables), event), _business_key(key)
         return self._write(
@@ -123,7 +123,7 @@ class Writer:
         event: str | None = None,
         connection: "Connection[Any] | None" = None,
     ) -> list[str]:
-        """As `start`, once for each set of variables and with its key, all in one commit."""
+        """As `start`, once for each set of variables and with its instance key, all in one commit."""
         starts = [commands.Start(process, admitted(each), event) for each in variables]
         names = [None] * len(starts) if keys is None else list(map(_business_key, keys))
         if isinstance(keys, str) or len(names) != len(starts):

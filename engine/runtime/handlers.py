@@ -62,7 +62,7 @@ class DoNotRetry(Exception):
 
 
 class Job(msgspec.Struct):
-    """One execution of a piece of work. `key` is the instance key, and `attempt` counts from 1.
+    """One try of a piece of work. `key` is the instance key, and `attempt` counts from 1.
 
     `cancelled` turns true once no outcome is wanted: it was withdrawn, timed out or lost its lock.
     """

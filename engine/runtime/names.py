@@ -64,7 +64,8 @@ def storable(text: str, limit: int = MAX_NAME) -> str:
 
 
 def key_text(key: object) -> str:
-    """A business or correlation key. A number counts as its digits, as it does in a model."""
+    """An instance key or a correlation key. A number counts as its digits, as in a model."""
     if isinstance(key, bool) or not isinstance(key, (str, int)):
-        raise RefusedError(f"a key is text or a whole number, not {type(key).__name__}")
+        kind = type(key).__name__
+        raise RefusedError(f"an instance or correlation key is text or a whole number, not {kind}")
     return str(key)

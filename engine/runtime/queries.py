@@ -85,12 +85,12 @@ def one_of(what: str, given: str | Collection[str] | None, known: Collection[str
 
 
 def instances_named(transaction: Transaction, name: str) -> list[InstanceRow]:
-    """The instance with this id, or else those with this key."""
+    """The instance with this id, or else those with this instance key."""
     store, name = transaction.store, storable(str(name))
     row = store.get(InstanceRow, name)
     rows = [row] if row else store.select(InstanceRow, equal(business_key=name), ("id",))
     if not rows:
-        raise NotFoundError(f"there is no instance with the id or key {name!r}")
+        raise NotFoundError(f"there is no instance with the id or instance key {name!r}")
     return rows
 
 
@@ -109,7 +109,9 @@ def the_instance(transaction: Transaction, name: str) -> InstanceRow:
     rows = instances_named(transaction, name)
     if len(rows) > 1:
         choices = ", ".join(f"{row.id} of {row.process!r}" for row in rows)
-        raise RefusedError(f"several instances have the key {name!r}; give an id: {choices}")
+        raise RefusedError(
+            f"several instances have the instance key {name!r}; give an id: {choices}"
+        )
     return rows[0]
 
 

@@ -1,4 +1,4 @@
-"""The part of the engine's API that only asks. An instance goes by its id or its key."""
+"""The part of the engine's API that only asks. An instance goes by its id or its instance key."""
 
 from collections.abc import Collection
 from itertools import chain, product

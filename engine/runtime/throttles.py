@@ -101,7 +101,7 @@ class Throttles:
             self._rows[name] = throttle
 
     def record(self, done: Iterable[Assignment]) -> None:
-        """Tell the breakers how these executions went. It comes before all else."""
+        """Tell the breakers how these tries went. It comes before all else."""
         news = [
             (name, policy, healthy, each.locked_at)
             for each in done

@@ -10,7 +10,7 @@ class UnknownCurrencyError(Exception):
 
 
 def charge(amount: float, currency: str, key: str) -> str:
-    """A key is charged once, however often it is sent."""
+    """An idempotency key is charged once, however often it is sent."""
     if currency not in ("EUR", "USD"):
         raise UnknownCurrencyError(currency)
     CHARGES.mkdir(exist_ok=True)

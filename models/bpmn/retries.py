@@ -11,7 +11,7 @@ _TIME_CYCLE = "camunda:failedJobRetryTimeCycle"
 
 
 def time_cycle_policy(activity: Tag) -> RetryPolicy | None:
-    """Camunda 7's: `R3/PT5M` is 3 executions in all, and a list of n waits is n + 1.
+    """Camunda 7's: `R3/PT5M` is 3 tries in all, and a list of n waits is n + 1.
 
     That of a multi-instance activity's iterations beats the activity's own.
     """
@@ -20,7 +20,7 @@ def time_cycle_policy(activity: Tag) -> RetryPolicy | None:
             cycle = re.fullmatch("R([0-9]{1,9})/(.*)", text)
             if cycle is None:
                 return _one_retry_per_wait(tag, text)
-            return RetryPolicy(0, (_wait(tag, cycle[2]),)).with_executions(int(cycle[1]))
+            return RetryPolicy(0, (_wait(tag, cycle[2]),)).with_tries(int(cycle[1]))
     return None
 
 

@@ -137,9 +137,7 @@ def _zeebe_job(definition: Tag) -> dict[str, Any]:
         or "=" in definition.require("retries")
     ):
         return job | {"executions": executions}
-    return job | {
-        "job_policy": DEFAULT_JOB_POLICY.with_executions(definition.number("retries") or 0)
-    }
+    return job | {"job_policy": DEFAULT_JOB_POLICY.with_tries(definition.number("retries") or 0)}
 
 
 def _feel_script(script: Tag, fields: dict[str, Any]) -> dict[str, Any]:

@@ -180,9 +180,9 @@ class ProcessBuilder:
         policy: RetryPolicy | None = None,
         **options: Unpack[ActivityOptions],
     ) -> Self:
-        """Work for a worker. As in Camunda 8, `retries` counts all executions, the first too."""
+        """Work for a worker. As in Camunda 8, `retries` counts all tries, the first too."""
         if isinstance(retries, int):
-            policy = (policy or DEFAULT_JOB_POLICY).with_executions(retries)
+            policy = (policy or DEFAULT_JOB_POLICY).with_tries(retries)
             retries = None
         job = {"handler": optional(type), "job_policy": policy, "executions": optional(retries)}
         return self._add(Task, id, options, mode="job", **job)

@@ -65,7 +65,7 @@ class Scenario:
         return frozenset(self._needs())
 
     def with_jobs(self) -> "Scenario":
-        """The same scenario with a job of one execution for each task that may be either."""
+        """The same scenario with a job of one try for each task that may be either."""
         steps = tuple(
             evolve(step, action=evolve(step.action, processes=self._jobs(step.action.processes)))
             if isinstance(step.action, Load)
