@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from unstuck.adapters.camunda7 import activities
 from unstuck.adapters.camunda7.deployments import Deployments
-from unstuck.adapters.camunda7.rest import RefusedError, Rest
+from unstuck.adapters.camunda7.rest import CamundaRefusedError, Rest
 from unstuck.adapters.camunda7.worker import Worker, from_engine, to_engine
 from unstuck.adapters.dialect import UntranslatableError
 from unstuck.invariants.adapter import AdapterError
@@ -84,14 +84,14 @@ class Camunda7Adapter:
             return Loaded("a model cannot compute an external task's retries", declined=True)
         try:
             self._deployments.deploy(command.processes)
-        except (UntranslatableError, RefusedError) as error:
+        except (UntranslatableError, CamundaRefusedError) as error:
             return Loaded(self._plain(error), declined=True)
         return Loaded()
 
     def send(self, command: commands.Command) -> Observation:
         try:
             self._apply(command)
-        except RefusedError as error:
+        except CamundaRefusedError as error:
             return self.refuse(self._plain(error))
         self._run_until(self._now + getattr(command, "seconds", 0))
         return self._observe(None)
@@ -114,7 +114,7 @@ class Camunda7Adapter:
                 path = f"/process-definition/{self._deployments.latest[process]}/start"
                 self._instance = rest.post(path, variables=to_engine(variables))["id"]
             case _ if self._instance is None:
-                raise RefusedError("no instance has been started")
+                raise CamundaRefusedError("no instance has been started")
             case commands.Complete() | commands.Fail() | commands.Throw() | commands.Expire():
                 self._worker.answer(command, self._now)
             case commands.SendMessage(name, variables):
@@ -130,7 +130,7 @@ class Camunda7Adapter:
             case commands.Advance():
                 pass
             case _:
-                raise RefusedError("the engine has no such command")
+                raise CamundaRefusedError("the engine has no such command")
 
     def _cancel(self, **options: bool) -> None:
         self._rest.delete(f"/process-instance/{self._instance}", skipIoMappings=True, **options)
@@ -139,7 +139,7 @@ class Camunda7Adapter:
         """An incident at a call only points to its child's, and it is that one that is retried."""
         ids = {name: id for id, name in self._incidents.items()}
         if command.incident not in ids:
-            raise RefusedError("there is no such incident")
+            raise CamundaRefusedError("there is no such incident")
         incident = self._rest.get(f"/incident/{ids[command.incident]}")
         cause = self._rest.get(f"/incident/{incident['rootCauseIncidentId']}")
         for name, value in to_engine(command.variables).items():
@@ -169,7 +169,7 @@ class Camunda7Adapter:
                 return
             self._now = max(self._now, due[0])
             # A job that fails answers with an error. What that means is in the engine's records.
-            with suppress(RefusedError):
+            with suppress(CamundaRefusedError):
                 due[1]()
         raise AdapterError(f"the engine has not come to rest after {MAX_JOBS} jobs")
 

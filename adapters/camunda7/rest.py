@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = 20
 PAGE_SIZE = 100
 
 
-class RefusedError(AdapterError):
+class CamundaRefusedError(AdapterError):
     """The engine said no. That is an answer to a command, and a fault anywhere else."""
 
 
@@ -85,7 +85,7 @@ class Rest:
                 "Its REST API's URL usually ends in /engine-rest."
             ) from None
         if problem is not None:
-            raise RefusedError(problem)
+            raise CamundaRefusedError(problem)
         return answer
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from unstuck.adapters.camunda7.deployments import Deployments
 from unstuck.adapters.camunda7.model import COUNTERS
-from unstuck.adapters.camunda7.rest import PAGE_SIZE, RefusedError, Rest
+from unstuck.adapters.camunda7.rest import PAGE_SIZE, CamundaRefusedError, Rest
 from unstuck.models import commands
 from unstuck.models.elements import Task
 from unstuck.models.observation import WorkView
@@ -60,7 +60,7 @@ class Worker:
 
     def answer(self, outcome: commands.WorkOutcome, now: float) -> None:
         if outcome.work not in self._handouts:
-            raise RefusedError("there is no such work")
+            raise CamundaRefusedError("there is no such work")
         task = self._handouts[outcome.work].task
         worker = {"workerId": task["workerId"]} if "workerId" in task else {}
         path = f"/external-task/{task['id']}" if worker else f"/task/{task['id']}"
@@ -73,7 +73,7 @@ class Worker:
                     f"{path}/bpmnError", variables=to_engine(variables), **error, **worker
                 )
             case _ if not worker:
-                raise RefusedError("a user task can neither fail nor expire")
+                raise CamundaRefusedError("a user task can neither fail nor expire")
             case commands.Fail():
                 policy = self._policy(task)
                 left = policy.retries if task["retries"] is None else task["retries"] - 1

@@ -9,7 +9,7 @@ import pytest
 
 from unstuck.adapters.camunda7 import Camunda7Adapter, rest
 from unstuck.adapters.camunda7.deployments import Deployments
-from unstuck.adapters.camunda7.rest import RefusedError, Rest
+from unstuck.adapters.camunda7.rest import CamundaRefusedError, Rest
 from unstuck.adapters.camunda7.worker import Worker
 from unstuck.invariants.adapter import AdapterError
 from unstuck.models.commands import Cancel
@@ -97,13 +97,13 @@ def test_a_bad_url_is_refused_and_not_shown(server, form):
 
 def test_the_engines_no_is_told_from_another_servers(server):
     server.answer = lambda _: (400, {"type": "RestException", "message": "locked by another"})
-    with pytest.raises(RefusedError, match="locked by another"):
+    with pytest.raises(CamundaRefusedError, match="locked by another"):
         Rest(server.url).get("/job")
     for body in (b"<html>Not found</html>", {"error": "Not Found"}):
         server.answer = lambda _, body=body: (404, body)
         with pytest.raises(AdapterError, match="usually ends in /engine-rest") as raised:
             Rest(server.url).get("/job")
-        assert not isinstance(raised.value, RefusedError)
+        assert not isinstance(raised.value, CamundaRefusedError)
 
 
 def test_a_command_before_any_start_is_refused_with_an_empty_observation(server):
