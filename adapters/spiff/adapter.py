@@ -45,7 +45,7 @@ EPOCH = datetime(2030, 1, 1, tzinfo=UTC)
 TICK = timedelta(microseconds=1)
 
 
-class RefusedError(Exception):
+class SpiffRefusedError(Exception):
     pass
 
 
@@ -96,7 +96,7 @@ class SpiffAdapter:
         with patch.object(events.timer, "datetime", self._datetime()):
             try:
                 self._apply(command)
-            except RefusedError as error:
+            except SpiffRefusedError as error:
                 return self.refuse(str(error))
             self._run_until(self._now + getattr(command, "seconds", 0))
         return self._observe(None)
@@ -119,7 +119,7 @@ class SpiffAdapter:
                 self._begin(BpmnWorkflow(self._specs[process], dict(self._specs), _HandsOutWork()))
                 self._workflow.get_next_task(state=TaskState.READY).set_data(**variables)
             case _ if workflow is None:
-                raise RefusedError("no instance has been started")
+                raise SpiffRefusedError("no instance has been started")
             case commands.Complete(name) | commands.Fail(name):
                 task = self._task(name, self._work, TaskState.STARTED | TaskState.READY)
                 del self._work[task.id]
@@ -136,7 +136,7 @@ class SpiffAdapter:
                 try:
                     workflow.send_event(message)
                 except SpiffWorkflowException as error:
-                    raise RefusedError(error) from None
+                    raise SpiffRefusedError(error) from None
             case commands.SendSignal(name):
                 workflow.catch(BpmnEvent(events.SignalEventDefinition(name), variables))
             case commands.Cancel(compensate=False):
@@ -148,13 +148,13 @@ class SpiffAdapter:
             case commands.Advance():
                 pass
             case _:
-                raise RefusedError("the engine has no such command")
+                raise SpiffRefusedError("the engine has no such command")
 
     def _task(self, name: str, names: dict[object, str], states: int) -> Task:
         for task in self._tasks(states):
             if names.get(task.id) == name:
                 return task
-        raise RefusedError("no task is in the state for that")
+        raise SpiffRefusedError("no task is in the state for that")
 
     def _tasks(self, states: int) -> list[Task]:
         """The engine's own filter would pass over the failed iterations of a running activity."""
