@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from unstuck.analysis.findings import finding_at, named
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.analysis.play import MOST_FURTHER_STEPS, Play
 from unstuck.analysis.proof.control_flow import predecessors
@@ -19,7 +19,7 @@ Way: TypeAlias = tuple[Place, ...]
 """The calls and sub-processes that lead down to a scope."""
 
 
-def retry_repeats_work(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def retry_repeats_work(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """A retried call starts its child from the beginning, and nothing undoes the last child."""
     work = [location for location in locations if location.call and _is_work(location.node)]
     order = _Order(case, work)
@@ -44,7 +44,7 @@ def retry_repeats_work(case: Case, locations: list[Location]) -> Iterator[Suspic
 class _Order:
     """Which work can have completed when another fails, under the same top-level call."""
 
-    def __init__(self, case: Case, work: list[Location]) -> None:
+    def __init__(self, case: Case, work: list[NodeContext]) -> None:
         self._work = work
         self._predecessors = {process.id: predecessors(process) for process in case.processes}
         # For each node of each scope, the index of the first work that it is or holds.
@@ -53,7 +53,7 @@ class _Order:
             for way, step in _steps(location):
                 self._first[way].setdefault(step.node.id, at)
 
-    def before(self, later: Location) -> Location | None:
+    def before(self, later: NodeContext) -> NodeContext | None:
         """The first such work."""
         found: list[int] = []
         for way, (process, node, call) in _steps(later):
@@ -85,10 +85,10 @@ def _is_work(node: Node) -> bool:
     return isinstance(node, Task) and node.mode != "pass" and not node.for_compensation
 
 
-def _steps(location: Location) -> Iterator[tuple[Way, Location]]:
+def _steps(location: NodeContext) -> Iterator[tuple[Way, NodeContext]]:
     """Each call and sub-process that leads down to a node, and the node, with the way to it."""
-    path: list[Location] = []
-    at: Location | None = location
+    path: list[NodeContext] = []
+    at: NodeContext | None = location
     while at:
         around = map(at.process.by_id.__getitem__, at.process.enclosing(at.node.id))
         path += [at, *(at._replace(node=scope) for scope in around)]
@@ -99,7 +99,7 @@ def _steps(location: Location) -> Iterator[tuple[Way, Location]]:
         way += (step.place,)
 
 
-def _repeating(earlier: Place, later: Location, play: Play) -> Play | None:
+def _repeating(earlier: Place, later: NodeContext, play: Play) -> Play | None:
     for _ in range(MOST_FURTHER_STEPS):
         done = {getattr(command, "work", None) for command, _ in play.transcript}
         offered = (each for _, seen in play.transcript for each in seen.work)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unstuck.analysis.findings import finding_at, named
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.analysis.proof.control_flow import predecessors
 from unstuck.invariants.search.case import Case
@@ -13,7 +13,7 @@ from unstuck.models.process import Process
 _CHOOSES = el.ExclusiveGateway | el.EventGateway
 
 
-def never_ends(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def never_ends(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """A cycle that a token cannot leave, and that nothing around it can cancel."""
     trapped = {process.id: _trapped(process) for process in case.processes}
     ended = {process.id: _ended_from_beside(process) for process in case.processes}
@@ -67,7 +67,7 @@ def _loops_for_ever(node: el.Node) -> bool:
     return loop.condition.constant and loop.condition.evaluate({}) is True
 
 
-def _can_be_cancelled(location: Location, ended: set[str | None]) -> bool:
+def _can_be_cancelled(location: NodeContext, ended: set[str | None]) -> bool:
     """By an event on a scope around it, or with one of the scopes that can be `ended`."""
     own = location.process.boundaries[location.node.id]
     if any(event.interrupting and event not in own for _, event in location.listeners()):

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from unstuck.analysis.findings import finding_at, named
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.invariants.search.case import Case
 from unstuck.models.elements import Error, SubProcess
 
 
-def uncaught_error(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def uncaught_error(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """No scope around an error end has a catcher for its code, nor has any call above it.
 
     Outside any call or embedded sub-process, failing the instance is what the modeller chose.
@@ -33,6 +33,6 @@ def uncaught_error(case: Case, locations: list[Location]) -> Iterator[Suspicion]
         yield Suspicion(finding, location)
 
 
-def _is_embedded(location: Location) -> bool:
+def _is_embedded(location: NodeContext) -> bool:
     around = map(location.process.by_id.get, location.process.enclosing(location.node.id))
     return any(isinstance(each, SubProcess) and not each.triggered_by_event for each in around)

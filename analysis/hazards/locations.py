@@ -8,12 +8,12 @@ from unstuck.models.elements import BoundaryEvent, Node, StartEvent, SubProcess
 from unstuck.models.process import Process
 
 
-class Location(NamedTuple):
+class NodeContext(NamedTuple):
     """A node, and the call through which its process was started, if any."""
 
     process: Process
     node: Node
-    call: "Location | None" = None
+    call: "NodeContext | None" = None
 
     @property
     def place(self) -> Place:
@@ -25,7 +25,7 @@ class Location(NamedTuple):
         return getattr(self.node, "mode", None) in ("job", "in_process")
 
     @property
-    def blamed(self) -> "Location":
+    def blamed(self) -> "NodeContext":
         """Where a failure here becomes an incident (CALL-1)."""
         return self.call.blamed if self.call else self
 
@@ -42,13 +42,13 @@ class Location(NamedTuple):
             yield from self.call.listeners()
 
 
-def locations(case: Case) -> Iterator[Location]:
+def locations(case: Case) -> Iterator[NodeContext]:
     """Each node of the top process, and of each callee once for each call that starts it.
 
     A call back into the top process adds nothing: its nodes are all there already.
     """
     top = case.by_id[case.process]
-    found = [Location(top, node) for node in top.nodes]
+    found = [NodeContext(top, node) for node in top.nodes]
     followed: set[tuple[Place, Place]] = set()
     for location in found:
         yield location
@@ -56,7 +56,7 @@ def locations(case: Case) -> Iterator[Location]:
             followed.add(route)
             for callee in case.callees(location.node):
                 found += [
-                    Location(callee, node, location)
+                    NodeContext(callee, node, location)
                     for node in _called(callee)
                     if callee is not top
                 ]

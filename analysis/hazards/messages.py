@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from unstuck.analysis.findings import finding_at, named
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.invariants.search.case import Case
 from unstuck.models import elements as el
 from unstuck.models.process import Process
 
 
-def reply_before_subscription(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def reply_before_subscription(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """A worker sends its request before it reports success, and only then does the wait begin."""
     for location in locations:
         process, sender = location.process, location.node

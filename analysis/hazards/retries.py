@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from unstuck.analysis.findings import finding_at, named
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.analysis.play import MOST_FURTHER_STEPS, Play
 from unstuck.invariants.search.case import Case, Place
@@ -31,7 +31,7 @@ class _Layers(NamedTuple):
         return _waiting(self.job) * (self.incident.retries + 1) + _waiting(self.incident)
 
 
-def retries_outlast_timer(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def retries_outlast_timer(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """The waits alone run past a one-off timer above the work. The shortest timer is named."""
     for location, layers in _work(case, locations):
         timers = [
@@ -55,7 +55,7 @@ def retries_outlast_timer(case: Case, locations: list[Location]) -> Iterator[Sus
             yield Suspicion(finding, location, partial(_failing, location.place, fired))
 
 
-def retries_multiply(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def retries_multiply(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """Each retry of an incident gives the job a full budget again (JOB-6)."""
     for location, layers in _work(case, locations):
         if layers.job.retries and layers.incident.retries:
@@ -73,7 +73,7 @@ def retries_multiply(case: Case, locations: list[Location]) -> Iterator[Suspicio
             yield Suspicion(finding, location, partial(_failing, location.place, spent))
 
 
-def no_back_off(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
+def no_back_off(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """A policy whose every wait is 0. A first retry at once, with waits after it, is fine."""
     for location, layers in _work(case, locations):
         for at, policy in ((location, layers.job), (location.blamed, layers.incident)):
@@ -86,7 +86,7 @@ def no_back_off(case: Case, locations: list[Location]) -> Iterator[Suspicion]:
                 yield Suspicion(finding, location, partial(_failing, location.place, spent))
 
 
-def _work(case: Case, locations: list[Location]) -> Iterator[tuple[Location, _Layers]]:
+def _work(case: Case, locations: list[NodeContext]) -> Iterator[tuple[NodeContext, _Layers]]:
     """All that can fail technically. A computed count of tries is not known."""
     for location in locations:
         if isinstance(task := location.node, el.Task) and location.can_fail:

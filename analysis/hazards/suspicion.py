@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from unstuck.analysis.findings import Finding
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.play import Play
 
 
@@ -12,5 +12,5 @@ class Suspicion(NamedTuple):
     """Its story is the shortest way to the `location`, and then what `show` adds, if it can."""
 
     finding: Finding
-    location: Location
+    location: NodeContext
     show: Callable[[Play], Play | None] = lambda play: play

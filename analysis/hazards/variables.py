@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from unstuck.analysis.findings import finding_at, named
-from unstuck.analysis.hazards.locations import Location
+from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.analysis.inputs.variables import COUNTERS
 from unstuck.analysis.proof.control_flow import ControlFlow, Stage
@@ -28,7 +28,7 @@ class _Access(NamedTuple):
     source: Expression | None = None
 
 
-def data_race(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicion]:
+def data_race(flow: ControlFlow, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """Branches of one fork write one variable, or one reads what the other maps."""
     for location in locations:
         process, fork = location.process, location.node
@@ -56,7 +56,7 @@ def data_race(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicio
                 yield _race(location._replace(node=writer.node), name, rival)
 
 
-def _between_iterations(flow: ControlFlow, location: Location) -> Iterator[Suspicion]:
+def _between_iterations(flow: ControlFlow, location: NodeContext) -> Iterator[Suspicion]:
     """Parallel iterations each map a variable that is not their own, and something reads it."""
     process, node = location.process, location.node
     loop = getattr(node, "loop", None)
@@ -102,7 +102,7 @@ def _accesses(flow: ControlFlow, process: Process, nodes: list[str]) -> dict[str
     return found
 
 
-def _race(location: Location, name: str, rival: _Access) -> Suspicion:
+def _race(location: NodeContext, name: str, rival: _Access) -> Suspicion:
     writer = location.node
     if rival.source:
         message = (
@@ -119,7 +119,7 @@ def _race(location: Location, name: str, rival: _Access) -> Suspicion:
     return Suspicion(finding_at("data_race", location.process, writer, message, advice), location)
 
 
-def misspelt_variable(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicion]:
+def misspelt_variable(flow: ControlFlow, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """The model reads a name that it never sets, and sets a like one that it never reads."""
     written = {
         name: (node, source)
@@ -164,7 +164,7 @@ def _is_a_slip(one: str, other: str) -> bool:
     )
 
 
-def unset_variable(flow: ControlFlow, locations: list[Location]) -> Iterator[Suspicion]:
+def unset_variable(flow: ControlFlow, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """What an instance starts with is known, and it reads something else before any worker or
     message has had a say."""
     known = _local_names(flow) | flow.case.outcomes
@@ -187,7 +187,7 @@ def unset_variable(flow: ControlFlow, locations: list[Location]) -> Iterator[Sus
                     yield Suspicion(finding_at("unset_variable", *at, message, advice), location)
 
 
-def _needed_reads(flow: ControlFlow, location: Location) -> Iterator[Read]:
+def _needed_reads(flow: ControlFlow, location: NodeContext) -> Iterator[Read]:
     for read in reads_at(flow, location.place):
         after_results = read.point[0] is Stage.LEAVE and _brings_results(location.node)
         waits_for_it = isinstance(getattr(location.node, "trigger", None), el.Condition)
@@ -195,7 +195,7 @@ def _needed_reads(flow: ControlFlow, location: Location) -> Iterator[Read]:
             yield read
 
 
-def _known_start(flow: ControlFlow, location: Location) -> tuple[set[str], str] | None:
+def _known_start(flow: ControlFlow, location: NodeContext) -> tuple[set[str], str] | None:
     """The variables that its instance starts with, if they are known, and why only those."""
     if location.call and isinstance(call := location.call.node, el.CallActivity):
         passed = {line.target.partition(".")[0] for line in call.arguments}
