@@ -30,7 +30,7 @@ from unstuck.models.values import UnstorableError
 OnLapse = Literal["retry", "exhaust", "operator"]
 
 
-class Assignment(msgspec.Struct, eq=False):
+class WorkAssignment(msgspec.Struct, eq=False):
     """It has no `outcome` until it has run. Reported so, it is offered again at no cost."""
 
     job: Job
@@ -120,7 +120,7 @@ class Assignment(msgspec.Struct, eq=False):
 
 def assigned(
     row: InstanceRow, state: State, record: records.Job, rules: EffectivePolicy, locked_at: float
-) -> Assignment:
+) -> WorkAssignment:
     assert record.seen is not None
     assert record.work is not None
     execution, attempt = state.executions.rows[record.id], len(record.failures) + 1
@@ -138,7 +138,7 @@ def assigned(
         record.seen,
         place,
     )
-    return Assignment(job, record, record.work, rules, locked_at)
+    return WorkAssignment(job, record, record.work, rules, locked_at)
 
 
 # An in-process task that loses its worker is offered again at once, twice at most.

@@ -14,7 +14,7 @@ import msgspec
 
 from unstuck.engine.core import RefusedError, Step
 from unstuck.engine.runtime import outcomes, recovery, upkeep
-from unstuck.engine.runtime.assignments import Assignment, OnLapse, assigned, lapse_policy
+from unstuck.engine.runtime.assignments import OnLapse, WorkAssignment, assigned, lapse_policy
 from unstuck.engine.runtime.lease import Lease
 from unstuck.engine.runtime.policies import Limits, Policies
 from unstuck.engine.runtime.throttles import Throttles
@@ -41,10 +41,10 @@ class Dispatcher:
 
     def __init__(self, unit_of_work: UnitOfWork, handlers: Collection[str], lease: Lease) -> None:
         self._unit_of_work, self._handlers, self.lease = unit_of_work, handlers, lease
-        self.ready: deque[Assignment] = deque()
-        self.done: deque[Assignment] = deque()
-        self.held: set[Assignment] = set()
-        self.suspect: Assignment | None = None
+        self.ready: deque[WorkAssignment] = deque()
+        self.done: deque[WorkAssignment] = deque()
+        self.held: set[WorkAssignment] = set()
+        self.suspect: WorkAssignment | None = None
         # Each handler's expected share of a thread's turn: 1 unless it is quick.
         self.shares: dict[str, float] = {}
         self.limits: Limits = {}
@@ -114,7 +114,7 @@ class Dispatcher:
 
     def _plan(
         self,
-        done: list[Assignment],
+        done: list[WorkAssignment],
         threads: int,
         is_resident: bool,
         began: float,
@@ -185,14 +185,14 @@ class Turn(msgspec.Struct):
     is_full: bool
     _has_suspect: bool
     throttles: Throttles | None
-    taken: list[Assignment] = []
+    taken: list[WorkAssignment] = []
     _alone: int = 0  # how many of those need a thread each. They come first.
     load: float = 0  # the shares of them all
     dirty: bool = False  # it changed something that may have put more work on offer
     followed: bool = False
     looked: bool = False
     renewed: bool = False
-    withdrawn: list[Assignment] | None = None  # if it has reviewed the locks
+    withdrawn: list[WorkAssignment] | None = None  # if it has reviewed the locks
     next_due: float | None = None
 
     def take_what_waits(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 
 from unstuck.engine.core import FailWithPolicy, Step
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.assignments import WorkAssignment
 from unstuck.engine.runtime.names import incident_id
 from unstuck.engine.runtime.records import Fact, IncidentFact, InstanceFact, WorkFact
 from unstuck.engine.runtime.transaction import Transaction
@@ -60,7 +60,7 @@ class Subscriber:
                 log.warning("a subscriber to facts raised %s", type(error).__name__)
 
 
-def work_fact(step: Step, done: Assignment, worker: str) -> WorkFact:
+def work_fact(step: Step, done: WorkAssignment, worker: str) -> WorkFact:
     """Just after the step that took this outcome."""
     assert done.outcome is not None
     job, command, retries_left, backoff = done.job, done.command, 0, None

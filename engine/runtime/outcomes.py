@@ -8,7 +8,7 @@ from attrs import evolve
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError, State, Step
 from unstuck.engine.runtime import notices
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.assignments import WorkAssignment
 from unstuck.engine.runtime.facts import work_fact
 from unstuck.engine.runtime.transaction import Opened, Transaction
 from unstuck.engine.stores.base import equal
@@ -21,7 +21,7 @@ _IN_DOUBT = "may have taken effect before it was withdrawn, and is not compensat
 
 def report(
     transaction: Transaction,
-    done: list[Assignment],
+    done: list[WorkAssignment],
     worker: str,
     on_offer: Callable[[Opened, Job, Step], None] | None,
 ) -> None:
@@ -51,7 +51,10 @@ def report(
 
 
 def _fail(
-    transaction: Transaction, opened: Opened, assignment: Assignment, command: core.FailWithPolicy
+    transaction: Transaction,
+    opened: Opened,
+    assignment: WorkAssignment,
+    command: core.FailWithPolicy,
 ) -> Step:
     """The core knows only waits, so a time that a handler asked for, or hours, become one."""
     catalog, job, hours = transaction.catalog, assignment.job, assignment.rules.merged.retry_hours
@@ -84,7 +87,7 @@ def work_in_doubt(state: State) -> Iterator[str]:
             yield f"{execution.node} {_IN_DOUBT}"
 
 
-def _came_late(transaction: Transaction, opened: Opened, assignment: Assignment) -> None:
+def _came_late(transaction: Transaction, opened: Opened, assignment: WorkAssignment) -> None:
     """Work that was withdrawn is in no ledger, so no compensation will ever undo its effect."""
     job, command, store = assignment.job, assignment.command, transaction.store
     if assignment.may_be_stored and not job.cancelled:

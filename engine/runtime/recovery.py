@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime.assignments import Assignment, assigned
+from unstuck.engine.runtime.assignments import WorkAssignment, assigned
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
 from unstuck.engine.stores.errors import DamagedError
@@ -14,8 +14,8 @@ _REMEMBER_WORKERS = 86_400
 
 
 def review_locks(
-    transaction: Transaction, worker: str, held: Collection[Assignment], of_others: bool
-) -> tuple[list[Assignment], list[Assignment]]:
+    transaction: Transaction, worker: str, held: Collection[WorkAssignment], of_others: bool
+) -> tuple[list[WorkAssignment], list[WorkAssignment]]:
     """Give the work that needs an outcome from us, and that which we hold and the store does not.
 
     A commit may land after its worker has given up on it. Its locks are let go, at no cost. The
@@ -41,7 +41,9 @@ def review_locks(
     return list(_outcomes(transaction, orphaned, worker)), list(withdrawn.values())
 
 
-def _outcomes(transaction: Transaction, rows: list[WorkRow], worker: str) -> Iterator[Assignment]:
+def _outcomes(
+    transaction: Transaction, rows: list[WorkRow], worker: str
+) -> Iterator[WorkAssignment]:
     """A frozen worker may have an instance locked. That one is left for a later turn."""
     if not rows:
         return

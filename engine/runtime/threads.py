@@ -9,7 +9,7 @@ from functools import cache, partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.assignments import WorkAssignment
 from unstuck.engine.runtime.forks import exit_child
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def _serve(calls: SimpleQueue[Callable[[], None] | None]) -> None:
 
 
 def awaited(
-    result: Awaitable[Any], assignment: Assignment, loop: "AbstractEventLoop | None"
+    result: Awaitable[Any], assignment: WorkAssignment, loop: "AbstractEventLoop | None"
 ) -> Any:
     """What an async handler gives, on the caller's event loop or else on one of our own."""
     import asyncio

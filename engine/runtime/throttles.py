@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 
 from unstuck.engine.core.step import instant
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.assignments import WorkAssignment
 from unstuck.engine.runtime.policies import DEPENDENCY, Breaker, Limits, Policy
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
@@ -100,7 +100,7 @@ class Throttles:
                     throttle = throttle._replace(stage_ends_at=cooled)
             self._rows[name] = throttle
 
-    def record(self, done: Iterable[Assignment]) -> None:
+    def record(self, done: Iterable[WorkAssignment]) -> None:
         """Tell the breakers how these tries went. It comes before all else."""
         news = [
             (name, policy, healthy, each.locked_at)

@@ -17,7 +17,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Literal
 
 from unstuck.engine.runtime import forks
-from unstuck.engine.runtime.assignments import Assignment
+from unstuck.engine.runtime.assignments import WorkAssignment
 from unstuck.engine.runtime.clock import SystemClock
 from unstuck.engine.runtime.dispatch import BATCH, Dispatcher
 from unstuck.engine.runtime.handlers import Handler
@@ -64,7 +64,7 @@ class Worker:
         self._unit_of_work, self._clock = unit_of_work, unit_of_work.clock
         self._handlers, self._lease, self._pid = handlers, lease, forks.pid
         self._dispatcher = Dispatcher(unit_of_work, handlers, lease)
-        self._running: dict[Assignment, HandlerThread] = {}
+        self._running: dict[WorkAssignment, HandlerThread] = {}
         self._turning = threading.Lock()  # guards turns, and the two collections of threads
         self._awake: set[HandlerThread] = set()
         self._asleep: list[HandlerThread] = []
@@ -198,7 +198,7 @@ class Worker:
             elif assignment.record.state != "locked" and not assignment.job.cancelled:
                 dispatcher.doubts_locks = True  # A step here has withdrawn it, if that committed.
 
-    def _time_out(self, assignment: Assignment) -> None:
+    def _time_out(self, assignment: WorkAssignment) -> None:
         with self._turning:
             # Whichever takes it out of `running`, its thread or the watch, gives its outcome.
             if (thread := self._running.pop(assignment, None)) is not None:
@@ -224,7 +224,7 @@ class Worker:
                 self._put_to_sleep(thread)
         self._wakeups.put(None)
 
-    def _execute(self, thread: HandlerThread, assignment: Assignment) -> None:
+    def _execute(self, thread: HandlerThread, assignment: WorkAssignment) -> None:
         job, done, began = assignment.job, self._dispatcher.done, monotonic()
         # A worker that was frozen past its lease may hold work that another has done since.
         is_lost = job.cancelled or self._clock.now() >= self._lease.expires_at
