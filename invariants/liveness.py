@@ -8,7 +8,7 @@ from attrs import frozen
 from unstuck.invariants.model_index import ModelIndex
 from unstuck.invariants.predicates import Verdict, every, invariant, true_at
 from unstuck.invariants.transition import Transition
-from unstuck.models import elements as bpmn
+from unstuck.models import elements as el
 from unstuck.models.commands import Cancel
 from unstuck.models.observation import IncidentView, TokenView, WorkView
 from unstuck.models.process import Process
@@ -79,7 +79,7 @@ def what_holds(step: Transition) -> list[Hold]:
 
 def _by_incident(model: ModelIndex, incident: IncidentView) -> Hold:
     origin = incident.causes[-1] if incident.causes else incident
-    is_a_task = any(n.id == origin.node and isinstance(n, bpmn.Task) for n in model.all_nodes)
+    is_a_task = any(n.id == origin.node and isinstance(n, el.Task) for n in model.all_nodes)
     if is_a_task and origin.cause_class not in ("expression", "data_flow"):
         return _hold("unfinished", model.top, incident.node, "has an incident")
     return _hold("failing_expression", model.top, incident.node, "fails whatever its workers do")
@@ -87,7 +87,7 @@ def _by_incident(model: ModelIndex, incident: IncidentView) -> Hold:
 
 def _by_work(model: ModelIndex, work: WorkView) -> Hold:
     top, process = model.top, model.processes.get(work.process, model.top)
-    calls = [n.id for n in top.nodes if isinstance(n, bpmn.CallActivity) and process is not top]
+    calls = [n.id for n in top.nodes if isinstance(n, el.CallActivity) and process is not top]
     if _may_repeat(process, work.node) or any(_may_repeat(top, call) for call in calls):
         return _hold("endless_loop", process, work.node, "is on a loop that has not ended")
     return _hold("unfinished", process, work.node, "has work to be done")
@@ -96,7 +96,7 @@ def _by_work(model: ModelIndex, work: WorkView) -> Hold:
 def _may_repeat(process: Process, node: str) -> bool:
     around = (node, *process.enclosing(node)) if node in process.by_id else ()
     loops = (getattr(process.by_id[each], "loop", None) for each in around)
-    is_looped = any(isinstance(loop, bpmn.StandardLoop) for loop in loops)
+    is_looped = any(isinstance(loop, el.StandardLoop) for loop in loops)
     return is_looped or not process.entered_once.issuperset(around)
 
 
@@ -104,22 +104,22 @@ def _by_token(step: Transition, token: TokenView) -> Iterator[Hold]:
     top = step.model.top
     node = top.by_id[token.node]
     awaited = [node]
-    if isinstance(node, bpmn.EventGateway):
+    if isinstance(node, el.EventGateway):
         awaited = [top.by_id[flow.target] for flow in top.outgoing[node.id]]
-    triggers = [each.trigger for each in awaited if isinstance(each, bpmn.Catcher)]
-    if isinstance(node, bpmn.ParallelGateway):
+    triggers = [each.trigger for each in awaited if isinstance(each, el.Catcher)]
+    if isinstance(node, el.ParallelGateway):
         yield _hold("deadlock", top, node.id, "waits for a token that can no longer come")
-    elif isinstance(node, bpmn.InclusiveGateway):
+    elif isinstance(node, el.InclusiveGateway):
         elsewhere = any(each.node != node.id for each in step.after.tokens or ())
         if elsewhere or step.next_history.given_up:
             yield _hold("deadlock", top, node.id, "waits for a token that is held elsewhere")
-    elif any(isinstance(trigger, bpmn.Timer) for trigger in triggers):
+    elif any(isinstance(trigger, el.Timer) for trigger in triggers):
         yield _hold("timer", top, node.id, "waits for its timer")
     elif triggers:
         yield _hold("awaited_event", top, node.id, "waits for an event")
-    elif isinstance(node, bpmn.Task) and node.mode == "job":
+    elif isinstance(node, el.Task) and node.mode == "job":
         yield _hold("unfinished", top, node.id, "has a job that backs off")
-    elif isinstance(node, bpmn.CallActivity) and all(w.process == top.id for w in step.after.work):
+    elif isinstance(node, el.CallActivity) and all(w.process == top.id for w in step.after.work):
         yield _hold("unfinished", top, node.id, "waits for its child")
 
 

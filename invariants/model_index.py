@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from unstuck.models import elements as bpmn
+from unstuck.models import elements as el
 from unstuck.models import times
 from unstuck.models.observation import IncidentView, TokenView, WorkView
 from unstuck.models.policies import NO_RETRY, RetryPolicy
@@ -38,7 +38,7 @@ class ModelIndex:
         self.nodes = top.by_id
         self.processes = {process.id: process for process in processes}
         self.all_nodes = [node for process in processes for node in process.nodes]
-        self.loops = {n.id: n.loop for n in top.nodes if isinstance(n, bpmn.Activity) and n.loop}
+        self.loops = {n.id: n.loop for n in top.nodes if isinstance(n, el.Activity) and n.loop}
         self.scopes = {node: tuple(top.enclosing(node))[::-1] for node in self.nodes}
         self.has_inclusive_join = any(top.inclusive_joins.values())
         self.has_several_versions = any(self.processes[each.id] != each for each in processes)
@@ -81,12 +81,12 @@ class ModelIndex:
     # What a node is
 
     @cached_property
-    def tasks(self) -> dict[str, bpmn.Task]:
+    def tasks(self) -> dict[str, el.Task]:
         """The top-level tasks whose work ends as its worker says, bar compensation handlers."""
         return {
             node.id: node
             for node in self.top.nodes
-            if isinstance(node, bpmn.Task) and node.mode != "pass" and not node.error_rules
+            if isinstance(node, el.Task) and node.mode != "pass" and not node.error_rules
             if not self.undoes(node.id)
         }
 
@@ -108,7 +108,7 @@ class ModelIndex:
     def is_written_only_by(self, variable: str, node: str) -> bool:
         """Whether no mapping, call or other output collection writes a variable."""
         return not any(
-            isinstance(each, bpmn.CallActivity)
+            isinstance(each, el.CallActivity)
             or any(line.target.partition(".")[0] == variable for line in each.outputs)
             or getattr(self.loops.get(each.id), "output_collection", None) == variable
             for each in self.top.nodes
@@ -131,7 +131,7 @@ class ModelIndex:
     @cached_property
     def only_call(self) -> str | None:
         """The top-level call that every child is under, if there is just one, entered once."""
-        calls = [node.id for node in self.top.nodes if isinstance(node, bpmn.CallActivity)]
+        calls = [node.id for node in self.top.nodes if isinstance(node, el.CallActivity)]
         return calls[0] if len(calls) == 1 and calls[0] in self.entered_once else None
 
     def incident_policy(self, node: str) -> RetryPolicy:
@@ -153,10 +153,10 @@ class ModelIndex:
 
     # What else may happen to a node
 
-    def catchers(self, node: str, code: str | None = None) -> list[bpmn.Node]:
+    def catchers(self, node: str, code: str | None = None) -> list[el.Node]:
         """The events on and around a node that match this BPMN error, or else any error."""
         around = (node, *self.scopes[node])
-        events: list[bpmn.Node] = [e for each in around for e in self.top.boundaries[each]]
+        events: list[el.Node] = [e for each in around for e in self.top.boundaries[each]]
         events += [e for scope in (None, *self.scopes[node]) for e in self.top.event_starts[scope]]
         return [event for event in events if _catches(event, code)]
 
@@ -183,43 +183,43 @@ class ModelIndex:
     @cached_property
     def may_cancel_unprompted(self) -> bool:
         """Whether a token's move could cancel another token, with no time passing."""
-        cancelling = bpmn.Terminate | bpmn.Error | bpmn.Escalation | bpmn.Signal
+        cancelling = el.Terminate | el.Error | el.Escalation | el.Signal
         return self.has("completion_condition") or any(
             isinstance(result, cancelling)
-            or isinstance(trigger, bpmn.Condition)
-            or (isinstance(trigger, bpmn.Timer) and not _first_wait(node))
+            or isinstance(trigger, el.Condition)
+            or (isinstance(trigger, el.Timer) and not _first_wait(node))
             for node, trigger, result, _ in map(parts_of, self.all_nodes)
         )
 
     @cached_property
     def _has_wide_cancellation(self) -> bool:
         results = (getattr(node, "result", None) for node in self.top.nodes)
-        ends = any(isinstance(result, bpmn.Terminate | bpmn.Error) for result in results)
+        ends = any(isinstance(result, el.Terminate | el.Error) for result in results)
         return ends or any(self.top.event_starts.values()) or any(map(self.undoes, self.nodes))
 
     @cached_property
     def _may_call_itself(self) -> bool:
-        callees = (n.callee for n in self.all_nodes if isinstance(n, bpmn.CallActivity))
+        callees = (n.callee for n in self.all_nodes if isinstance(n, el.CallActivity))
         return any(not each.constant or each.evaluate({}) == self.top.id for each in callees)
 
 
-def parts_of(node: bpmn.Node) -> tuple[Any, ...]:
+def parts_of(node: el.Node) -> tuple[Any, ...]:
     return node, *(getattr(node, part, None) for part in ("trigger", "result", "loop"))
 
 
-def _catches(event: bpmn.Node, code: str | None = None) -> bool:
+def _catches(event: el.Node, code: str | None = None) -> bool:
     trigger = getattr(event, "trigger", None)
-    return isinstance(trigger, bpmn.Error) and (code is None or trigger.code in (code, None))
+    return isinstance(trigger, el.Error) and (code is None or trigger.code in (code, None))
 
 
-def _completes_with_its_work(node: bpmn.Node) -> bool:
-    return isinstance(node, bpmn.Task) and not (node.loop or node.outputs or node.error_rules)
+def _completes_with_its_work(node: el.Node) -> bool:
+    return isinstance(node, el.Task) and not (node.loop or node.outputs or node.error_rules)
 
 
-def _first_wait(event: bpmn.Node) -> float | None:
+def _first_wait(event: el.Node) -> float | None:
     """The seconds from arming a timer to its first firing, if the model fixes them."""
     timer = getattr(event, "trigger", None)
-    if isinstance(timer, bpmn.Timer) and timer.when.constant:
+    if isinstance(timer, el.Timer) and timer.when.constant:
         text = str(timer.when.evaluate({}))
         with suppress(ValueError):
             waits = {times.schedule(timer.form, text, now).first - now for now in _ANY_TIMES}

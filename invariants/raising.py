@@ -2,7 +2,7 @@
 
 from unstuck.invariants.predicates import Verdict, equal, every, invariant, true_at
 from unstuck.invariants.transition import Transition, is_closed, nodes_of
-from unstuck.models import elements as bpmn
+from unstuck.models import elements as el
 from unstuck.models.commands import Complete, Corrupt, Fail, Restart, Throw
 
 
@@ -73,7 +73,7 @@ def caught_errors_raise_no_incident(step: Transition) -> Verdict:
     if not task or task.id not in step.model.entered_once:
         return None
     catchers = step.model.catchers(task.id, step.command.code)
-    if not any(isinstance(each, bpmn.BoundaryEvent) for each in catchers):
+    if not any(isinstance(each, el.BoundaryEvent) for each in catchers):
         return None
     return true_at(task.id, task.id not in nodes_of(step.raised))
 
@@ -86,7 +86,7 @@ def error_ends_raise_no_incident(step: Transition) -> Verdict:
     return every(
         true_at(end.id, end.id not in nodes_of(step.raised))
         for end in step.model.top.nodes
-        if isinstance(end, bpmn.EndEvent) and isinstance(end.result, bpmn.Error)
+        if isinstance(end, el.EndEvent) and isinstance(end.result, el.Error)
         if not (end.inputs or end.outputs) and end.id in step.model.top.entered_once
         if not step.model.top.event_starts[end.scope]
     )
@@ -161,6 +161,6 @@ def errors_cross_calls(step: Transition) -> Verdict:
     catchers = step.model.catchers(call, step.command.code)
     if step.model.may_intercept_a_childs_error:
         return None
-    if not any(isinstance(each, bpmn.BoundaryEvent) for each in catchers):
+    if not any(isinstance(each, el.BoundaryEvent) for each in catchers):
         return None
     return true_at(call, call not in nodes_of(step.raised))

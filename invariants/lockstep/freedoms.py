@@ -4,7 +4,7 @@ from collections import Counter
 
 from unstuck.invariants.adapter import TakenEdge
 from unstuck.invariants.lockstep.reference_step import ReferenceStep, is_a
-from unstuck.models import elements as bpmn
+from unstuck.models import elements as el
 from unstuck.models.commands import Restart, SendMessage
 from unstuck.spec import EXECUTION, INCIDENT, ITERATION
 
@@ -14,7 +14,7 @@ def leaves_the_run_open(step: ReferenceStep) -> bool:
     races = any(each.concurrent and _depends_on_order(step, each) for each in step.trace)
     # A race may have settled which subscription is the oldest.
     has_rivals = step.sends(SendMessage) and step.receivers > 1
-    keeps_a_text = step.enters(bpmn.Error) and step.model.has("message_variable")
+    keeps_a_text = step.enters(el.Error) and step.model.has("message_variable")
     return races or has_rivals or keeps_a_text
 
 
@@ -36,9 +36,9 @@ def _depends_on_order(step: ReferenceStep, taken: TakenEdge) -> bool:
     if (taken.edge.lifecycle, taken.edge.target) != (EXECUTION.name, "completed"):
         return False
     node = step.node(taken)
-    writes = node.outputs or is_a(node, bpmn.CallActivity | bpmn.MultiInstance | bpmn.StandardLoop)
+    writes = node.outputs or is_a(node, el.CallActivity | el.MultiInstance | el.StandardLoop)
     is_heard = getattr(node, "result", None) or getattr(node, "compensated_by", None)
-    has_won = isinstance(node, bpmn.EventGateway | bpmn.BoundaryEvent) or (
-        isinstance(node, bpmn.StartEvent) and node.trigger
+    has_won = isinstance(node, el.EventGateway | el.BoundaryEvent) or (
+        isinstance(node, el.StartEvent) and node.trigger
     )
     return bool(writes or is_heard or has_won)

@@ -6,13 +6,13 @@ from types import UnionType
 
 from unstuck.invariants.adapter import TakenEdge
 from unstuck.invariants.model_index import ModelIndex, parts_of
-from unstuck.models import elements as bpmn
+from unstuck.models import elements as el
 from unstuck.models.commands import Command
 from unstuck.models.observation import IncidentView, Observation, WorkView
 from unstuck.spec import EXECUTION, TRACK
 from unstuck.spec.lifecycle import BEGIN, Lifecycle
 
-_ROOT = bpmn.Node("")
+_ROOT = el.Node("")
 
 
 class ReferenceStep:
@@ -30,7 +30,7 @@ class ReferenceStep:
         self.trace, self.model = trace, model
         self.refused = after.rejected is not None
 
-    def node(self, at: TakenEdge) -> bpmn.Node:
+    def node(self, at: TakenEdge) -> el.Node:
         is_top = at.process == self.model.top.id
         process = self.model.top if is_top else self.model.processes[at.process]
         return process.by_id.get(at.node, _ROOT)
@@ -39,7 +39,7 @@ class ReferenceStep:
         name = lifecycle.name
         return [t for t in self.trace if t.edge.lifecycle == name and t.edge.trigger in triggers]
 
-    def took(self, lifecycle: Lifecycle, *triggers: str) -> list[bpmn.Node]:
+    def took(self, lifecycle: Lifecycle, *triggers: str) -> list[el.Node]:
         """The nodes at which the reference took one of these triggers."""
         return [self.node(each) for each in self.edges(lifecycle, *triggers)]
 
@@ -48,16 +48,16 @@ class ReferenceStep:
         return any(is_a(node, kind) for node in self.entered)
 
     @cached_property
-    def entered(self) -> list[bpmn.Node]:
+    def entered(self) -> list[el.Node]:
         return self.took(EXECUTION, BEGIN)
 
     @cached_property
-    def halted(self) -> list[bpmn.Node]:
+    def halted(self) -> list[el.Node]:
         """The nodes at which it raised an incident, or raised one again."""
         return self.took(TRACK, "halt")
 
     @cached_property
-    def failed(self) -> list[tuple[bpmn.Node, str]]:
+    def failed(self) -> list[tuple[el.Node, str]]:
         """Each node that failed, at top level or in a child, and the phase that it was in."""
         phases, failed = {}, []
         for each in self.trace:
@@ -67,11 +67,11 @@ class ReferenceStep:
                 node = self.node(each)
                 is_own = getattr(node, "loop", None) and each.ordinal is None
                 phase = "iterating" if is_own else phases.get(each.execution, "executing")
-                if not is_a(node, bpmn.Error) or node.inputs or node.outputs:  # not an error end
+                if not is_a(node, el.Error) or node.inputs or node.outputs:  # not an error end
                     failed.append((node, phase))
         return failed
 
-    def failed_while(self, phase: str) -> list[bpmn.Node]:
+    def failed_while(self, phase: str) -> list[el.Node]:
         return [node for node, when in self.failed if when == phase]
 
     def sends(self, kind: type) -> bool:
@@ -99,5 +99,5 @@ class ReferenceStep:
         return [each for each in self.before.incidents if each.state in states]
 
 
-def is_a(node: bpmn.Node, kind: type | UnionType) -> bool:
+def is_a(node: el.Node, kind: type | UnionType) -> bool:
     return any(isinstance(part, kind) for part in parts_of(node))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unstuck.invariants.lockstep.reference_step import ReferenceStep, is_a
 from unstuck.invariants.lockstep.rows import CONTROL, DATA, INCIDENTS
 from unstuck.models import commands as ops
-from unstuck.models import elements as bpmn
+from unstuck.models import elements as el
 from unstuck.models.scenario.selectors import ordinal_of
 from unstuck.spec import EXECUTION, INCIDENT, INSTANCE, ITERATION, JOB
 
@@ -30,30 +30,30 @@ _FLOW = (*CONTROL, *_STATES, *_DATA, "token.iteration", "subscriptions", "logs")
 
 
 def _picks_an_error_boundary(step: ReferenceStep) -> bool:
-    hosts = [n.attached_to for n in step.entered if isinstance(n, bpmn.BoundaryEvent)]
+    hosts = [n.attached_to for n in step.entered if isinstance(n, el.BoundaryEvent)]
     catchers = [n for n in step.model.all_nodes if getattr(n, "attached_to", None) in hosts]
-    return sum(is_a(node, bpmn.Error) for node in catchers) > 1
+    return sum(is_a(node, el.Error) for node in catchers) > 1
 
 
 def _starts_or_ends_a_child_oddly(step: ReferenceStep) -> bool:
     ended = any(each.process != step.model.top.id for each in step.edges(INSTANCE, "terminate"))
-    unknown = any(is_a(node, bpmn.CallActivity) for node in step.failed_while("entering"))
+    unknown = any(is_a(node, el.CallActivity) for node in step.failed_while("entering"))
     return ended or unknown or step.sends(ops.Corrupt) or step.model.has_several_versions
 
 
 def _cancels_from_outside(step: ReferenceStep) -> bool:
     ends = step.edges(INSTANCE, "terminate", "fail", "compensate")
-    inner = [n for n in step.took(INCIDENT, "overtake") if n.scope or step.enters(bpmn.SubProcess)]
+    inner = [n for n in step.took(INCIDENT, "overtake") if n.scope or step.enters(el.SubProcess)]
     return bool(inner) or any(each.process == step.model.top.id for each in ends)
 
 
 def _reaches_an_inclusive_join(step: ReferenceStep) -> bool:
-    return any(is_a(node, bpmn.InclusiveGateway) for node in step.took(EXECUTION, "wait"))
+    return any(is_a(node, el.InclusiveGateway) for node in step.took(EXECUTION, "wait"))
 
 
-def _failed_jobs(step: ReferenceStep) -> list[bpmn.Task]:
+def _failed_jobs(step: ReferenceStep) -> list[el.Task]:
     tasks = step.took(JOB, "back_off", "exhaust")
-    return [task for task in tasks if isinstance(task, bpmn.Task) and task.mode == "job"]
+    return [task for task in tasks if isinstance(task, el.Task) and task.mode == "job"]
 
 
 def _fails_near_a_catcher(step: ReferenceStep) -> bool:
@@ -64,34 +64,34 @@ def _fails_near_a_catcher(step: ReferenceStep) -> bool:
 def _counts_attempts(step: ReferenceStep) -> bool:
     """An activity's first retry by its policy is required. The rest rests on how raises count."""
     counted = step.took(INCIDENT, "fail") + step.took(JOB, "exhaust")
-    nodes = (n for n in step.halted if n in counted or not isinstance(n, bpmn.Activity))
+    nodes = (n for n in step.halted if n in counted or not isinstance(n, el.Activity))
     hurried = step.incident is not None and step.incident.state == "retry_scheduled"
     return hurried or any(step.model.incident_policy(node.id).retries for node in nodes)
 
 
 def _is_hopeless(step: ReferenceStep) -> bool:
-    thrown = step.halted and (step.sends(ops.Throw) or step.enters(bpmn.Error))
+    thrown = step.halted and (step.sends(ops.Throw) or step.enters(el.Error))
     return bool(thrown) or (step.sends(ops.Fail) and not getattr(step.command, "retryable", True))
 
 
 def _routes_an_event(step: ReferenceStep) -> bool:
     if isinstance(step.command, ops.SendMessage | ops.SendSignal):
         return step.receivers != 1 or step.refused
-    return any(isinstance(getattr(node, "result", None), bpmn.Signal) for node in step.entered)
+    return any(isinstance(getattr(node, "result", None), el.Signal) for node in step.entered)
 
 
 def _compensates(step: ReferenceStep) -> bool:
-    return step.enters(bpmn.Compensate) or bool(step.took(INSTANCE, "compensate"))
+    return step.enters(el.Compensate) or bool(step.took(INSTANCE, "compensate"))
 
 
 def _sizes_a_set(step: ReferenceStep) -> bool:
     """A set that is empty or a loop, or whose collection or count is changed while it runs."""
     begun, ended = step.took(EXECUTION, "iterate"), step.took(EXECUTION, "finish")
     loops = [getattr(node, "loop", None) for node in step.model.all_nodes]
-    sizes = [str(it.collection or it.count) for it in loops if isinstance(it, bpmn.MultiInstance)]
+    sizes = [str(it.collection or it.count) for it in loops if isinstance(it, el.MultiInstance)]
     written = getattr(step.command, "variables", {}) if step.before.tokens else {}
     rewritten = any(name in size for name in written for size in sizes)
-    return rewritten or any(is_a(node, bpmn.StandardLoop) or node in ended for node in begun)
+    return rewritten or any(is_a(node, el.StandardLoop) or node in ended for node in begun)
 
 
 def _closes(step: ReferenceStep, *, an_ordinal: bool) -> bool:
@@ -114,8 +114,8 @@ def _resolves_with_a_way_out(step: ReferenceStep) -> bool:
 
 # fmt: off
 RULINGS = (
-    Ruling("RAISE-12", lambda s: any(is_a(n, bpmn.Gateway) for n, _ in s.failed)),
-    Ruling("RAISE-12", lambda s: s.incident and is_a(s.model.nodes[s.incident.node], bpmn.Gateway)),
+    Ruling("RAISE-12", lambda s: any(is_a(n, el.Gateway) for n, _ in s.failed)),
+    Ruling("RAISE-12", lambda s: s.incident and is_a(s.model.nodes[s.incident.node], el.Gateway)),
     Ruling("RAISE-14", lambda s: s.failed_while("entering")),
     Ruling("RAISE-15", _picks_an_error_boundary),
     Ruling("RAISE-16", lambda s: len(s.trace) > 10_000),
@@ -126,7 +126,7 @@ RULINGS = (
     Ruling("CALL-4", _starts_or_ends_a_child_oddly),
     Ruling("CALL-5", lambda s: s.took(INSTANCE, "fail") and s.model.has("returns_on_error")),
     Ruling("TOKEN-8", _cancels_from_outside, (*_STATES, "work", "subscriptions")),
-    Ruling("TOKEN-10", lambda s: s.enters(bpmn.Terminate)),
+    Ruling("TOKEN-10", lambda s: s.enters(el.Terminate)),
     Ruling("TOKEN-11", lambda s: s.trace, _DATA),
     Ruling("TOKEN-11", lambda s: any(n.inputs or n.outputs for n in s.entered)),
     Ruling("TOKEN-12", _reaches_an_inclusive_join),
@@ -141,16 +141,16 @@ RULINGS = (
     Ruling("RETRY-7", lambda s: s.had("retrying") or s.took(INCIDENT, "retry"), _STATES),
     Ruling("RETRY-7", lambda s: s.incident and s.incident.state == "retrying"),
     Ruling("RETRY-8", lambda s: s.took(INCIDENT, "succeed"), _STATES),
-    Ruling("RETRY-9", lambda s: s.had("retrying") and s.enters(bpmn.Error), _STATES),
+    Ruling("RETRY-9", lambda s: s.had("retrying") and s.enters(el.Error), _STATES),
     Ruling("RETRY-10", lambda s: s.model.has_several_versions),
-    Ruling("BOUNDARY-4", lambda s: s.enters(bpmn.Timer) and s.trace[-1].concurrent),
+    Ruling("BOUNDARY-4", lambda s: s.enters(el.Timer) and s.trace[-1].concurrent),
     Ruling("EVENT-2", lambda s: s.model.has("triggered_by_event"), ("subscriptions",)),
     Ruling("EVENT-2", lambda s: any(getattr(n, "triggered_by_event", False) for n in s.entered)),
     Ruling("EVENT-3", lambda s: s.failed_while("entering")),
-    Ruling("EVENT-5", lambda s: s.enters(bpmn.EventGateway)),
-    Ruling("EVENT-6", lambda s: s.enters(bpmn.Escalation)),
-    Ruling("EVENT-7", lambda s: s.enters(bpmn.Link) or len(s.model.top.start_events[None]) != 1),
-    Ruling("EVENT-8", lambda s: any(is_a(n, bpmn.Condition) for n in s.model.all_nodes)),
+    Ruling("EVENT-5", lambda s: s.enters(el.EventGateway)),
+    Ruling("EVENT-6", lambda s: s.enters(el.Escalation)),
+    Ruling("EVENT-7", lambda s: s.enters(el.Link) or len(s.model.top.start_events[None]) != 1),
+    Ruling("EVENT-8", lambda s: any(is_a(n, el.Condition) for n in s.model.all_nodes)),
     Ruling("EVENT-9", lambda s: s.model.has("watches")),
     Ruling("EVENT-10", _routes_an_event),
     Ruling("LEDGER-2", _compensates),
@@ -183,9 +183,9 @@ RULINGS = (
     Ruling("FACT-2", lambda s: s.after.incidents, ("facts.all",)),
     Ruling("FACT-3", lambda s: s.after.incidents, ("facts.all",)),
     # Plain BPMN. A gap in it is never blamed on an incident clause.
-    Ruling("ITER-10", lambda s: s.enters(bpmn.Error) and s.took(ITERATION, "cancel")),
+    Ruling("ITER-10", lambda s: s.enters(el.Error) and s.took(ITERATION, "cancel")),
     Ruling("ITER-11", _tests_a_completion_condition),
-    Ruling("BOUNDARY-5", lambda s: s.enters(bpmn.BoundaryEvent), _FLOW),
+    Ruling("BOUNDARY-5", lambda s: s.enters(el.BoundaryEvent), _FLOW),
     Ruling("TOKEN-9", lambda s: s.entered, _FLOW),
 )
 # fmt: on
