@@ -91,7 +91,7 @@ class ModelIndex:
         }
 
     def starts_without_fail(self, node: str) -> bool:
-        """Whether this is a task that begins with work whenever it is entered, whatever the data."""
+        """Whether this is a task that always begins with work, whatever the data."""
         task = self.tasks.get(node)
         if task is None or task.inputs or task.executions:
             return False

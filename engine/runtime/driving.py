@@ -123,7 +123,7 @@ class Writer:
         event: str | None = None,
         connection: "Connection[Any] | None" = None,
     ) -> list[str]:
-        """As `start`, once for each set of variables and with its instance key, all in one commit."""
+        """As `start`, for each set of variables and its instance key, all in one commit."""
         starts = [commands.Start(process, admitted(each), event) for each in variables]
         names = [None] * len(starts) if keys is None else list(map(_business_key, keys))
         if isinstance(keys, str) or len(names) != len(starts):
