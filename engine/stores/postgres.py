@@ -74,6 +74,8 @@ class PostgresStore(SqlStore):
             )
         if connection.autocommit and connection.info.transaction_status == TransactionStatus.IDLE:
             raise StoreError("that connection is in no transaction: use connection.transaction()")
+        if connection.pgconn.pipeline_status:
+            raise StoreError("that connection is in pipeline mode: make the call outside of it")
         session = CallersSession(connection)
         if session.run(_HOME) != self._home:
             raise StoreError(f"that connection does not lead to the tables of {self.name}")

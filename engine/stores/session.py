@@ -265,6 +265,8 @@ class CallersSession(Session):
     """A caller's own connection, whose settings we leave alone. We commit only a savepoint."""
 
     is_pooled = True
+    # If it is lost, its statements fail. One of our own would commit outside the transaction.
+    is_closed = False
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection, self.name = connection, "the caller's PostgreSQL connection"

@@ -87,3 +87,20 @@ def test_a_connection_that_cannot_be_joined_is_refused(address, postgres):
         assert engine.instances() == []
     with engine_on(":memory:", ORDER) as engine, pytest.raises(StoreError, match="PostgreSQL"):
         engine.start("p", connection=object())
+
+
+def test_a_connection_that_is_lost_between_two_tries_commits_nothing(address, monkeypatch):
+    with engine_on(address, ORDER) as engine, psycopg.connect(address) as other:
+        instance, own = engine.start("p", key="A"), psycopg.connect(address)
+        other.execute("SELECT FROM unstuck_instances FOR UPDATE")
+        monkeypatch.setattr("time.sleep", lambda _: (own.close(), other.rollback()))
+        with pytest.raises(UnavailableError):
+            engine.message("paid", key="A", connection=own)
+        assert engine.history(instance).path == ["start", "wait"]
+
+
+def test_a_connection_in_pipeline_mode_is_refused(address):
+    with engine_on(address, ORDER) as engine, psycopg.connect(address) as own:
+        with own.pipeline(), pytest.raises(StoreError, match="pipeline mode"):
+            engine.start("p", connection=own)
+        assert engine.instances() == []
