@@ -13,8 +13,10 @@ from unstuck.models.elements import (
     Flow,
     InclusiveGateway,
     Link,
+    Message,
     Node,
     ParallelGateway,
+    Signal,
     StartEvent,
     SubProcess,
     ThrowEvent,
@@ -173,6 +175,13 @@ class Process:
             if isinstance(node, ThrowEvent) and isinstance(node.result, Link):
                 following[node.id].append(self.link_targets[node.scope, node.result.name].id)
         return dict(following)
+
+    @cached_property
+    def fixed_names(self) -> frozenset[str]:
+        """The names of its messages and signals, but for those that are worked out at run time."""
+        events = (getattr(node, it, None) for node in self.nodes for it in ("trigger", "result"))
+        names = (each.name for each in events if isinstance(each, Message | Signal))
+        return frozenset(str(name.evaluate({})) for name in names if name.constant)
 
     @cached_property
     def entered_once(self) -> frozenset[str]:

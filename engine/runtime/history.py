@@ -12,9 +12,11 @@ import msgspec
 from attrs import define, evolve, field
 
 from unstuck.engine.core import State, Step
+from unstuck.engine.core.step import Sent
 from unstuck.engine.runtime.names import incident_id
 from unstuck.engine.runtime.records import Occurrence, Visit
 from unstuck.engine.stores.errors import DamagedError
+from unstuck.models.process import Process
 from unstuck.models.records import TOP, Execution, Instance
 from unstuck.spec import EXECUTION, INCIDENT, INSTANCE, JOB, TRACK
 from unstuck.spec.incident import FACTS
@@ -64,8 +66,17 @@ def record(events: list[Event], step: Step) -> None:
             action, incident, cause_class = step.facts[facts]
             facts += 1
             events += [("incident", execution.id, action, incident.id, cause_class)]
-    for sent in step.sent:
-        events += [("sent", TOP, f"{sent.kind} {sent.name}")]
+    if step.sent:
+        # A child that threw one may have ended since, and is then only in the trace.
+        versions = {(instance.process, instance.version) for _, instance, _ in step.trace}
+        models = [step.resolver.process(*each) for each in versions]
+        events += [("sent", TOP, title(sent, models)) for sent in step.sent]
+
+
+def title(sent: Sent, models: Iterable[Process]) -> str:
+    """A name that none of the models spells out was made from variables, so it is left out."""
+    is_fixed = any(sent.name in each.fixed_names for each in models)
+    return f"{sent.kind} {sent.name if is_fixed else 'with a computed name'}"
 
 
 def snapshot(state: State) -> list[Event]:

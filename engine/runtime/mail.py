@@ -16,7 +16,7 @@ from typing import NamedTuple
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
 from unstuck.engine.core.step import Sent
-from unstuck.engine.runtime import notices, outbox
+from unstuck.engine.runtime import history, notices, outbox
 from unstuck.engine.runtime.indexing import ANY_PROCESS, NO_KEY, topic_of
 from unstuck.engine.runtime.outbox import IN_ORDER, TO_INSTANCE, is_per_process
 from unstuck.engine.runtime.transaction import Transaction
@@ -91,7 +91,8 @@ def deliver_to(
         and command.subscription in opened.state.subscriptions.rows
     ):
         place = opened.state.subscriptions.rows[command.subscription].owner
-    transaction.apply_noted(opened, command, ("received", place, f"{sent.kind} {sent.name}"))
+    title = history.title(sent, opened.state.models.values())
+    transaction.apply_noted(opened, command, ("received", place, title))
 
 
 def start_at(transaction: Transaction, event: StartRow, sent: Sent | None = None) -> list[str]:

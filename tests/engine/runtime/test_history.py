@@ -149,3 +149,16 @@ def test_a_result_that_could_not_be_mapped_is_kept(location):
         (incident,) = engine.incidents()
         assert engine.incident(incident.id, data=True).result == {"sum": 0}
         assert engine.incident(incident.id).result is None
+
+
+def test_a_name_that_is_made_from_variables_is_left_out():
+    child = begun("q").throw("a", signal("fixed")).throw("b", signal("=card"))
+    model = begun().call("c", "q").receive("r", message("=card"))
+    with engine_on(":memory:", model.build(), child.build()) as engine:
+        instance = engine.start("p", {"card": "a secret number"})
+        engine.message("a secret number")
+        assert [text for _, text in told(engine, instance) if " the " in text] == [
+            "sent the signal fixed",
+            "sent the signal with a computed name",
+            "received the message with a computed name",
+        ]
