@@ -119,7 +119,10 @@ class IndexChanges:
             execution = state.executions.rows[number]
             process = state.models[execution.instance]
             worker, on_lapse = locks.get(number, _UNLOCKED) if job.work else _UNLOCKED
-            shown, details = job.state, None
+            shown, details, since = job.state, None, now
+            if shown == "backing_off":  # Work that keeps failing has waited since it first did.
+                incident = state.incident_of(execution)
+                since = incident.first_failed_at if incident else job.failures[0].at
             if (
                 shown == "offered"
                 and (task := cast(Task, process.by_id[execution.node])).mode == "user"
@@ -132,7 +135,7 @@ class IndexChanges:
                     number,
                     shown,
                     storable(job.handler),
-                    now,
+                    since,
                     process.id,
                     execution.node,
                     row.business_key,

@@ -263,8 +263,8 @@ class History:
 class Work:
     """A job, an in-process task or a user task. It has been in its `state` `since` then.
 
-    The fields from `assignee` on are a user task's. `unknown_details` names those of them whose
-    expressions failed.
+    A job that is backing off counts from its first failure. The fields from `assignee` on are a
+    user task's. `unknown_details` names those of them whose expressions failed.
     """
 
     id: str

@@ -63,7 +63,9 @@ def _left_by_failed_children(
 ) -> Iterator[str]:
     """A child's ledger goes when it fails, so a cancel with compensation cannot undo its work."""
     calls = [it for it in state.incidents.rows.values() if _is_of_a_call(state, it)]
-    calls = [each for each in calls if each.state != "resolved"]
+    # A retry that succeeded has taken that work over. An operator's resolve has not.
+    skipped = {each.owner for each in state.acts.rows.values() if each.action == "resolve"}
+    calls = [each for each in calls if each.state != "resolved" or each.id in skipped]
     acts = state.acts.of(TOP).values()
     if calls and any(each.action == "cancel_and_compensate" for each in acts):
         replay = _replay(transaction, instance)

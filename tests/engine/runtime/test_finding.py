@@ -12,7 +12,7 @@ from unstuck.engine import (
     RefusedError,
 )
 from unstuck.engine.runtime import notices
-from unstuck.models.builder import for_each, message
+from unstuck.models.builder import for_each, message, retry_after
 
 DAY = 86_400
 CLAIM = begun("claim").receive("wait", message("m")).user_task("sign", name="Sign").end().build()
@@ -48,6 +48,14 @@ def test_instances_by_node_and_by_how_long_they_have_waited(location):
         }
         with pytest.raises(NotFoundError, match="no deployed process has"):
             engine.instances(at="Sign")
+
+
+def test_work_that_keeps_failing_has_waited_since_it_first_did(location):
+    with engine_on(location, begun().job("a", policy=retry_after(*[DAY] * 20)).build()) as engine:
+        engine.task("a")(failing)
+        engine.start("p", key="slow")
+        engine.run_until_idle(wait="8d")
+        assert keys(engine.instances(at="a", waiting_for="7d")) == ["slow"]
 
 
 def test_an_instance_at_a_dead_join_needs_a_person_until_it_is_cancelled(location):
@@ -133,6 +141,21 @@ def test_what_a_failed_child_completed_is_named(location, compensate, left):
         assert engine.incident(engine.incidents()[0].id).completed_in_child == ("payout/pay",)
         engine.cancel(claim, compensate=compensate)
         assert engine.instance(claim).uncompensated == left
+
+
+@pytest.mark.parametrize(("act", "left"), [("resolve", ("q/pay",)), ("retry", ())])
+def test_what_a_skipped_child_completed_is_named_too(act, left):
+    caller, child = begun().call("c", "q").user_task("u"), begun("q").task("pay").task("book")
+    with engine_on(":memory:", caller.build(), child.build()) as engine:
+        engine.task("pay")(lambda job: None)
+        engine.task("book")(failing)
+        instance = engine.start("p")
+        engine.run_until_idle()
+        engine.task("book")(lambda job: None)
+        getattr(engine, act)(engine.incidents()[0].id)
+        engine.run_until_idle()
+        engine.cancel(instance, compensate=True)
+        assert engine.instance(instance).uncompensated == left
 
 
 @pytest.mark.parametrize("act", ["retry", "resolve", "give_up"])
