@@ -1,5 +1,6 @@
 """Looking after a store: `pause`, `resume`, `backup`, `purge`, `dismiss`, `recheck`, `discard`."""
 
+from contextlib import closing
 from functools import partial
 from typing import Annotated
 
@@ -7,9 +8,11 @@ import typer
 
 from unstuck.cli.console import counted, misuse
 from unstuck.cli.operating import options as o
-from unstuck.cli.operating.opening import confirm, opened
+from unstuck.cli.operating.opening import confirm, opened, reporting
 from unstuck.cli.operating.output import answer, note
 from unstuck.cli.operating.tables import notice_table
+
+_BUSY_TIMEOUT = 10
 
 
 def pause(
@@ -59,8 +62,13 @@ def backup(
 
     A plain copy of a live store's file misses what is in its log. For PostgreSQL, use pg_dump.
     """
-    with opened(db) as engine:
-        engine.backup(file)
+    from unstuck.cli.operating.modules import location
+    from unstuck.engine.stores import despite_conflicts, open_store
+
+    # No engine is opened, since that would upgrade an older store before it is copied.
+    opening = partial(open_store, location(db), create=False)
+    with reporting(), closing(despite_conflicts(_BUSY_TIMEOUT, opening)) as store:
+        store.backup(file)
     answer(as_json, {"backup": file}, [f"The store is copied to {file}."])
 
 

@@ -10,6 +10,7 @@ from attrs import evolve
 from unstuck.engine.runtime import starts
 from unstuck.engine.runtime.catalog import Catalog
 from unstuck.engine.runtime.names import MAX_NAME, storable
+from unstuck.engine.runtime.older_models import older_version
 from unstuck.engine.runtime.records import Deployment
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.stores.base import equal
@@ -56,8 +57,15 @@ def deploy(
 ) -> list[Deployment]:
     """Whatever refuses the deployment does so before anything is written."""
     rows = {process.id: list(starts.rows(process, transaction.now)) for process in processes}
+    store, catalog = transaction.store, transaction.catalog
+    for process in processes:
+        # A file that is only read afresh keeps its timers, or one that has fired would fire again.
+        latest = catalog.latest_version(process.id) or 0
+        if older_version(catalog, process, latest) == latest:
+            armed = store.select(StartRow, equal(process=process.id))
+            timers = {row.event: row for row in armed if row.topic is None}
+            rows[process.id] = [timers.get(row.event, row) for row in rows[process.id]]
     deployments = add_versions(transaction, processes, rollback)
-    store = transaction.store
     for each in (it for it in deployments if it.version == it.latest):
         armed = store.select(StartRow, equal(process=each.process))
         if each.new:
@@ -88,9 +96,13 @@ def add_versions(
     store, catalog = transaction.store, transaction.catalog
     latest = {process.id: catalog.latest_version(process.id) or 0 for process in processes}
     callees = {process.id: _bound_callees(process, latest) for process in processes}
-    known = _known(catalog, processes, callees, latest, 1)
+    known = _known(catalog, processes, callees, latest, 1, {})
     if not rollback and not all(known.values()):
-        known = _known(catalog, processes, callees, latest, max(latest.values()))
+        older = {it.id: older_version(catalog, it, latest[it.id]) for it in processes}
+        # The file of a latest version is read afresh, unless it comes with outdated ones.
+        if all(version in (None, latest[id]) for id, version in older.items()):
+            older = {}
+        known = _known(catalog, processes, callees, latest, max(latest.values()), older)
     versions = {id: max(known[id], default=latest[id] + 1) for id in latest}
 
     deployments = []
@@ -112,6 +124,7 @@ def _known(
     callees: Mapping[str, list[str]],
     latest: Mapping[str, int],
     depth: int,
+    older: Mapping[str, int | None],
 ) -> dict[str, dict[int, FrozenMap]]:
     """Which of each one's last so many versions are the same, and bound to callees that are."""
     known: dict[str, dict[int, FrozenMap]] = {process.id: {} for process in processes}
@@ -119,8 +132,9 @@ def _known(
         for version in range(latest[process.id], 0, -1)[:depth]:
             with suppress(DamagedError):
                 stored = catalog.process(process.id, version)
+                is_same = stored == evolve(process, deployed_with=stored.deployed_with)
                 is_bound_alike = sorted(stored.deployed_with) == callees[process.id]
-                if is_bound_alike and stored == evolve(process, deployed_with=stored.deployed_with):
+                if is_bound_alike and (is_same or version == older.get(process.id)):
                     known[process.id][version] = stored.deployed_with
     while outdated := [
         (id, version)

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from attrs import evolve
 
+from support import bpmn
+from support.cli import unstuck
 from support.runtime import eventually, sql
 from unstuck.engine import Engine, ManualClock, RefusedError, StoreError
 from unstuck.engine.runtime import upgrade
@@ -152,3 +155,45 @@ def test_a_history_says_from_when_it_runs(old):
         ]
         others = [engine.history(key).since for key in ("billing", "new")]
         assert [history.since, *others] == [LATER, LATER, None]
+
+
+@pytest.mark.parametrize("durable", ["sqlite"], indirect=True)
+def test_a_backup_comes_before_the_upgrade(old, tmp_path):
+    copy = str(tmp_path / "copy.db")
+    assert unstuck("backup", copy, "--db", old).returncode == 0
+    assert [sql(each, "SELECT * FROM unstuck_format") for each in (old, copy)] == [[(1,)]] * 2
+
+
+def review(task, assignee="ana"):
+    """From a file. It starts once, an hour before the upgrade."""
+    return bpmn.read(
+        '<startEvent id="s"><timerEventDefinition><timeDate>2027-01-15T09:00:00Z</timeDate>'
+        f'</timerEventDefinition></startEvent><userTask id="{task}" camunda:assignee="{assignee}"/>'
+        f'<sequenceFlow id="f" sourceRef="s" targetRef="{task}"/>'
+    )
+
+
+@pytest.fixture
+def upgraded(old):
+    """Its two versions of `review` are as format 1 read them, with no assignee."""
+    opened(old).close()
+    with Engine.open(old, clock=ManualClock(MADE)) as engine:
+        for process in map(review, ("first", "second")):
+            start, task = process.nodes
+            engine.deploy(evolve(process, nodes=(start, evolve(task, assignee=None))))
+        engine.run_until_idle(wait=3_600)
+    with opened(old) as engine:
+        yield engine
+
+
+def test_a_file_that_was_replaced_before_the_upgrade_does_not_become_the_latest(upgraded):
+    files = [review("first"), review("second"), review("first"), review("second", "bob")]
+    deployed = [each for file in files for each in upgraded.deploy(file)]
+    assert [(it.version, it.latest) for it in deployed] == [(1, 2), (3, 3), (1, 3), (4, 4)]
+    assert upgraded.deploy(review("first"), rollback=True)[0].version == 5
+
+
+def test_an_unchanged_file_does_not_fire_its_timer_again_after_the_upgrade(upgraded):
+    assert upgraded.deploy(review("second"))[0].new
+    upgraded.run_until_idle()
+    assert [each.version for each in upgraded.instances(process="p")] == [2]
