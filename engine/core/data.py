@@ -46,7 +46,8 @@ def write(step: Step, chain: list[Frame], variables: Variables) -> None:
     for frame in chain[:-1]:
         if not frame.variables.keys().isdisjoint(homeless):
             held = {name: homeless[name] for name in homeless if name in frame.variables}
-            update(step, frame, held)
+            if frame.id not in step.state.iteration_sets.rows:  # What a loop exposes is read-only.
+                update(step, frame, held)
             # Where a compensation handler recalls a copy, the write goes on to the original.
             if not isinstance(frame, LedgerEntry) or frame.live:
                 homeless = {name: homeless[name] for name in homeless if name not in held}

@@ -123,6 +123,12 @@ def test_a_message_throw_with_no_implementation_does_nothing_and_is_named():
     assert [each.element for each in process.not_executed] == ["t"]
 
 
+def test_a_child_that_returns_all_its_variables_does_not_put_the_counts_back():
+    loop = scope("s", EACH, call("in all", "out all"), job("b"), flows("c b"))
+    run = Play(model(loop, child=job("a")), items=[1, 2]).complete("a").complete("b")
+    assert run.complete("a").sees("b")["nrOfCompletedInstances"] == 1
+
+
 def test_iterations_see_the_counts():
     run = Play(model(job("a", EACH)), items=[1, 2, 3]).complete("a")
     counts = {"nrOfInstances": 3, "nrOfActiveInstances": 2, "nrOfCompletedInstances": 1}
