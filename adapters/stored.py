@@ -174,4 +174,9 @@ class StoredAdapter(ReferenceAdapter):
             state=query.state,
             older_than=min(max(query.older_than or 0, 0), 1e10),
         )
-        return tuple(each.id.removeprefix(f"{self._instance}-") for each in found)
+        # The engine's filters also find a failure by where it began, within a called child.
+        return tuple(
+            each.id.removeprefix(f"{self._instance}-")
+            for each in found
+            if query.node in (None, each.node) and query.cause_class in (None, each.cause_class)
+        )

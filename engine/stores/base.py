@@ -39,7 +39,7 @@ class Store(ABC):
     has_one_writer = False
     # Whether it knows that no other connection has written since its last transaction.
     is_unchanged = False
-    # Whether this transaction has so many bytes of states in hand that it should open no more.
+    # Whether this transaction has loaded so many bytes of states that it should open few more.
     is_full = False
     # The job types that are paused, as of this transaction's first read.
     paused: Collection[str] = ()
