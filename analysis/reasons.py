@@ -90,10 +90,7 @@ class ObservedStep:
                     return "RETRY-9" if caught else "BOUNDARY-2"
                 case elements.StartEvent(interrupting=True) if node.trigger and node.scope:
                     return "EVENT-2"
-        took = {(each.lifecycle, each.trigger) for each in self.edges}
-        ended = any(isinstance(node, elements.EndEvent) and node.result for node in self.entered)
-        satisfied = {("iteration", "complete"), ("iteration", "cancel")} <= took and not ended
-        return "ITER-8" if satisfied else "TOKEN-8"
+        return "TOKEN-8"
 
     @property
     def _earlier(self) -> Sequence[IncidentView]:

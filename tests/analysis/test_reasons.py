@@ -49,7 +49,7 @@ def session_after(builders, moves):
         (CALL, "cancel", "ACT-11"),
         (CAUGHT_CALL, "end", "CALL-2"),
         (TIMED, "fail let", "BOUNDARY-2"),
-        (FIRST_WINS, "fail complete", "ITER-8"),
+        (FIRST_WINS, "fail complete", "TOKEN-9"),  # the incident stays, so nothing overtakes it
         (TERMINATED, "fail complete", "TOKEN-10 TOKEN-8"),
         (UNDECIDED, "complete", "RAISE-12"),
         (ERROR_END, "complete", "RAISE-4"),
