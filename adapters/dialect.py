@@ -9,6 +9,7 @@ from unstuck.models import elements as el
 from unstuck.models.bpmn import write_bpmn
 from unstuck.models.bpmn.document import BPMN
 from unstuck.models.expressions import Expression
+from unstuck.models.graphs import reachable
 from unstuck.models.process import Process
 
 Xml: TypeAlias = etree._Element
@@ -58,14 +59,11 @@ def _formulas(process: Process) -> Iterator[tuple[str, str, Expression | None]]:
 def _endless(process: Process) -> Iterator[str]:
     """The nodes that could go round for ever within one command, and hang a user's server."""
     passing = {node.id for node in process.nodes if not _waits(process, node)}
+    onward = {id: passing.intersection(process.successors[id]) for id in passing}
     for id in sorted(passing):
         loop = getattr(process.by_id[id], "loop", None)
-        reached: set[str] = set()
-        frontier = {id}
-        while frontier:
-            frontier = {to for at in frontier for to in process.successors[at]} & passing - reached
-            reached |= frontier
-        if id in reached or (isinstance(loop, el.StandardLoop) and loop.maximum is None):
+        circles = id in reachable(onward[id], onward.__getitem__)
+        if circles or (isinstance(loop, el.StandardLoop) and loop.maximum is None):
             yield id
 
 

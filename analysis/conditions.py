@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from unstuck.analysis.findings import Finding, finding_at, named
-from unstuck.analysis.proof.control_flow import predecessors
 from unstuck.analysis.proof.data_flow import written_by
 from unstuck.invariants.exhaustive.values import MOST_TRIES
 from unstuck.invariants.search.case import Case
@@ -90,7 +89,7 @@ def _fills(target: str, name: str) -> bool:
 
 def _upstream(process: Process, node: str) -> list[Node]:
     """The node and all that a token may have passed on its way there, nearest first."""
-    sources, found = predecessors(process), {node: None}
+    sources, found = process.predecessors, {node: None}
     for each in (pending := [node]):
         scope = process.by_id[each].scope
         inner = (it.id for it in process.members.get(each, ()))

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from unstuck.analysis import conditions
 from unstuck.analysis.findings import Finding, finding_at, named
-from unstuck.analysis.proof.control_flow import ControlFlow, predecessors
+from unstuck.analysis.proof.control_flow import ControlFlow
 from unstuck.analysis.proof.data_flow import DataFlow, written_by
 from unstuck.analysis.proof.evidence import Evidence, Situation, What
 from unstuck.analysis.rules import Monitor
@@ -178,7 +178,7 @@ class Diagnosis:
 
     def _dead_nodes(self) -> Iterator[Diagnosed]:
         """Only the first of each dead stretch, and only where made-up values are not to blame."""
-        process, sources = self._top, predecessors(self._top)
+        process, sources = self._top, self._top.predecessors
         unaided = self._evidence.unaided("entered")
         for node in process.nodes:
             place = process.id, node.id

@@ -21,6 +21,7 @@ from unstuck.models.elements import (
     SubProcess,
     ThrowEvent,
 )
+from unstuck.models.graphs import reachable, reversed_edges
 from unstuck.models.values import NO_VARIABLES, FrozenMap
 
 
@@ -184,6 +185,11 @@ class Process:
         return frozenset(str(name.evaluate({})) for name in names if name.constant)
 
     @cached_property
+    def predecessors(self) -> dict[str, list[str]]:
+        sources = reversed_edges(self.successors)
+        return {node.id: sources[node.id] for node in self.nodes}
+
+    @cached_property
     def entered_once(self) -> frozenset[str]:
         """The nodes that one run of their scope cannot enter twice."""
         repeatable = (node.id for node in self.nodes if self._merges_or_repeats(node))
@@ -197,14 +203,8 @@ class Process:
 
     def walk_from(self, nodes: Iterable[str], avoiding: str | None = None) -> Iterator[str]:
         """The same one by one, so that a search can stop early, and never the one it avoids."""
-        reached = {avoiding}
-        for origin in nodes:
-            frontier = [origin]
-            while frontier:
-                if (node := frontier.pop()) not in reached:
-                    reached.add(node)
-                    yield node
-                    frontier += self.successors[node]
+        walk = reachable(nodes, lambda node: () if node == avoiding else self.successors[node])
+        return (node for node in walk if node != avoiding)
 
     def enclosing(self, node: str) -> Iterator[str]:
         """The sub-processes around a node, innermost first."""

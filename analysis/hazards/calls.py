@@ -9,10 +9,10 @@ from unstuck.analysis.findings import finding_at, named
 from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
 from unstuck.analysis.play import MOST_FURTHER_STEPS, Play
-from unstuck.analysis.proof.control_flow import predecessors
 from unstuck.invariants.search.case import Case, Place
 from unstuck.models import commands
 from unstuck.models.elements import Node, ParallelGateway, Task
+from unstuck.models.graphs import reachable
 from unstuck.models.process import Process
 
 Way: TypeAlias = tuple[Place, ...]
@@ -22,7 +22,7 @@ Way: TypeAlias = tuple[Place, ...]
 def retry_repeats_work(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
     """A retried call starts its child from the beginning, and nothing undoes the last child."""
     work = [location for location in locations if location.call and _is_work(location.node)]
-    order = _Order(case, work)
+    order = _Order(work)
     reported: set[Place] = set()
     for later in work:
         call = later.blamed
@@ -44,9 +44,8 @@ def retry_repeats_work(case: Case, locations: list[NodeContext]) -> Iterator[Sus
 class _Order:
     """Which work can have completed when another fails, under the same top-level call."""
 
-    def __init__(self, case: Case, work: list[NodeContext]) -> None:
+    def __init__(self, work: list[NodeContext]) -> None:
         self._work = work
-        self._predecessors = {process.id: predecessors(process) for process in case.processes}
         # For each node of each scope, the index of the first work that it is or holds.
         self._first: dict[Way, dict[str, int]] = defaultdict(dict)
         for at, location in enumerate(work):
@@ -65,11 +64,7 @@ class _Order:
 
     def _preceding(self, process: Process, node: str) -> set[str]:
         """The other nodes that a token leaves on its way to this one, or on a branch beside it."""
-        upstream, pending = {node}, [node]
-        while pending:
-            fresh = set(self._predecessors[process.id][pending.pop()]) - upstream
-            upstream |= fresh
-            pending += fresh
+        upstream = set(reachable([node], process.predecessors.__getitem__))
         left = {flow.source for id in upstream for flow in process.incoming[id]}
         forks = (
             id

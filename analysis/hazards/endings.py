@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from unstuck.analysis.findings import finding_at, named
 from unstuck.analysis.hazards.locations import NodeContext
 from unstuck.analysis.hazards.suspicion import Suspicion
-from unstuck.analysis.proof.control_flow import predecessors
 from unstuck.invariants.search.case import Case
 from unstuck.models import elements as el
 from unstuck.models.process import Process
@@ -32,7 +31,7 @@ def never_ends(case: Case, locations: list[NodeContext]) -> Iterator[Suspicion]:
 
 def _trapped(process: Process) -> set[str]:
     """The nodes that a token can get to, and from which it or a copy of it can never end."""
-    sources = predecessors(process)
+    sources = process.predecessors
     free: set[str] = set()
     pending = list(process.by_id)
     while pending:

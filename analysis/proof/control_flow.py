@@ -219,7 +219,7 @@ def nodes_on_loops(process: Process) -> set[str]:
             seen.add(node)
             stack.append((node, iter(process.successors[node])))
     looping: set[str] = set()
-    sources = predecessors(process)
+    sources = process.predecessors
     for node in reversed(finished[:-1]):
         if node in seen:
             seen.remove(node)
@@ -230,12 +230,3 @@ def nodes_on_loops(process: Process) -> set[str]:
             if len(component) > 1 or node in sources[node]:
                 looping.update(component)
     return looping
-
-
-def predecessors(process: Process) -> dict[str, list[str]]:
-    """Where a token can come from to each node: by a flow, a boundary or a link."""
-    found: dict[str, list[str]] = {node.id: [] for node in process.nodes}
-    for node, successors in process.successors.items():
-        for successor in successors:
-            found[successor].append(node)
-    return found

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from unstuck.analysis.proof.control_flow import ControlFlow, Point, Stage, predecessors
+from unstuck.analysis.proof.control_flow import ControlFlow, Point, Stage
 from unstuck.analysis.proof.data_flow import DataFlow
 from unstuck.analysis.proof.simulation import Simulation, World, place_of
 from unstuck.engine.core import State
@@ -162,7 +162,7 @@ class View:
         """For each node, its bit if it is such a node, and the bits of all such nodes ahead."""
         process, watched = self._flow.case.by_id[id], self._flow.entered_once_at_most[id]
         bits = {node: (node in watched) << at for at, node in enumerate(process.by_id)}
-        ahead, sources = dict.fromkeys(bits, 0), predecessors(process)
+        ahead, sources = dict.fromkeys(bits, 0), process.predecessors
         pending = dict.fromkeys(bits)
         while pending:
             node, _ = pending.popitem()

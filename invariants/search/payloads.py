@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from random import Random
 
@@ -14,6 +15,7 @@ from unstuck.models import commands
 from unstuck.models.commands import Command
 from unstuck.models.elements import MultiInstance, Task
 from unstuck.models.expressions import Expression, ExpressionError, kit_form
+from unstuck.models.graphs import reachable
 from unstuck.models.process import Process
 from unstuck.models.values import FrozenMap, Value
 
@@ -106,17 +108,9 @@ class Payloads:
             read: set[str] = set()
             if place in self._case.nodes:
                 process = self._case.by_id[place[0]]
-                frontier = [node.id for node in self._case.around(place)]
-                passed = set(frontier)
-                while frontier:
-                    node = frontier.pop()
+                origins = (node.id for node in self._case.around(place))
+                for node in reachable(origins, partial(_entered_without_work, process)):
                     read |= self._read_around(process, node)
-                    for flow in process.outgoing[node]:
-                        target = process.by_id[flow.target]
-                        waits = isinstance(target, Task) and target.mode != "pass"
-                        if not waits and target.id not in passed:
-                            passed.add(target.id)
-                            frontier.append(target.id)
             self._read_soon[place] = sorted(read.intersection(self._names))
         return self._read_soon[place]
 
@@ -168,3 +162,8 @@ def _comes_true(wish: Wish, variables: Mapping[str, Value]) -> bool:
     with suppress(ExpressionError):
         return wish[0].evaluate(variables, OnlyAClock()) is wish[1]
     return False
+
+
+def _entered_without_work(process: Process, node: str) -> list[str]:
+    targets = (process.by_id[flow.target] for flow in process.outgoing[node])
+    return [each.id for each in targets if not isinstance(each, Task) or each.mode == "pass"]

@@ -1,15 +1,14 @@
 """What can happen in a process, as far as its graph shows. `departures` asks these questions."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from unstuck.models import elements as el
 from unstuck.models.elements import Node
+from unstuck.models.graphs import reachable, reversed_edges
 from unstuck.models.process import Process
 
-Vertex = TypeVar("Vertex")
 Place: TypeAlias = tuple[str, str | None]  # a process, and a node or else its beginning
 
 
@@ -36,7 +35,7 @@ class File:
                     onward[place] = [(process.id, each) for each in following]
                     if node.outputs or getattr(node, "result", None) or not following:
                         acts.append(place)
-        self.acts_at_once = _closure(acts, _reversed(onward))
+        self.acts_at_once = set(reachable(acts, reversed_edges(onward).__getitem__))
 
 
 class Survey:
@@ -64,7 +63,8 @@ class Survey:
 
     def between(self, join: Node) -> tuple[set[str], set[str]]:
         """The nodes on the paths that lead to a join, and the forks at which those begin."""
-        return self._walk(self._predecessors[join.id], self._predecessors, self.joins, self.forks)
+        sources = self.process.predecessors
+        return self._walk(sources[join.id], sources, self.joins, self.forks)
 
     def escapes(self, node: Node, code: str | None) -> bool:
         """Whether an error can get past its process's catchers, and those of its file's calls."""
@@ -110,10 +110,6 @@ class Survey:
         nodes = [node for node in self.process.nodes if node.outputs]
         mapped = self._by_scope(nodes + list(filter(self._runs_beside_itself, nodes)))
         return {scope for scope in mapped if scope in self.parallel and _contend(mapped[scope])}
-
-    @cached_property
-    def _predecessors(self) -> dict[str, list[str]]:
-        return _reversed(self.process.successors)
 
     def _runs_beside_itself(self, node: Node) -> bool:
         process = self.process
@@ -193,20 +189,3 @@ def _is_caught(process: Process, thrower: Node, code: str | None) -> bool:
         catchers += [*process.boundaries[name], *(() if is_interrupted else starts)]
     triggers = (each.trigger for each in catchers)
     return any(isinstance(it, el.Error) and it.code in (code, None) for it in triggers)
-
-
-def _reversed(edges: dict[Vertex, list[Vertex]]) -> dict[Vertex, list[Vertex]]:
-    back = defaultdict(list)
-    for source, targets in edges.items():
-        for target in targets:
-            back[target].append(source)
-    return back
-
-
-def _closure(nodes: Iterable[Vertex], edges: dict[Vertex, list[Vertex]]) -> set[Vertex]:
-    found, pending = set(), list(nodes)
-    while pending:
-        if (node := pending.pop()) not in found:
-            found.add(node)
-            pending += edges.get(node, ())
-    return found
