@@ -275,7 +275,7 @@ def _by_loop(activity: Activity) -> set[str]:
 
 
 def _by_event(node: Node) -> set[str]:
-    event = getattr(node, "trigger", None) or getattr(node, "result", None)
+    event = node.event_definition
     if event is None:
         return _those({"throw.none": isinstance(node, elements.ThrowEvent)})
     place = type(node).__name__.lower().removesuffix("event")

@@ -164,6 +164,11 @@ class Node:
     partial_results: bool = False
     line: int | None = field(default=None, eq=False)
 
+    @property
+    def event_definition(self) -> Trigger | Result | None:
+        """What it waits for, or what it throws."""
+        return getattr(self, "trigger", None) or getattr(self, "result", None)
+
 
 @frozen(kw_only=True)
 class StartEvent(Node):

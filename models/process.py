@@ -190,6 +190,12 @@ class Process:
         return {node.id: sources[node.id] for node in self.nodes}
 
     @cached_property
+    def origins(self) -> list[str]:
+        """The nodes at which a token can begin, in any scope."""
+        first = [node.id for nodes in self.first_nodes.values() for node in nodes]
+        return first + [node.id for node in self.nodes if isinstance(node, StartEvent)]
+
+    @cached_property
     def entered_once(self) -> frozenset[str]:
         """The nodes that one run of their scope cannot enter twice."""
         repeatable = (node.id for node in self.nodes if self._merges_or_repeats(node))

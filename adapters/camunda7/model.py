@@ -34,7 +34,7 @@ def camunda_bpmn(process: Process, prefix: str) -> bytes:
                 xml.set(f"{CAMUNDA}topic", _named(prefix, node.handler or literal(node.id)))
             case el.CallActivity():
                 _call(xml, node, prefix)
-        event = getattr(node, "trigger", None) or getattr(node, "result", None)
+        event = node.event_definition
         if isinstance(event, el.Message | el.Signal):
             (reference,) = xml.xpath("(.|*)/@messageRef | */@signalRef")
             by_id[reference].set("name", _named(prefix, event.name))

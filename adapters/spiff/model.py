@@ -18,7 +18,7 @@ def spiff_bpmn(process: Process) -> Xml:
             etree.SubElement(xml, tag("script")).text = node.mode
         if isinstance(node, el.Activity) and isinstance(node.loop, el.MultiInstance):
             _data(xml.findall(tag("multiInstanceLoopCharacteristics"))[0], node.loop)
-        event = getattr(node, "trigger", None) or getattr(node, "result", None)
+        event = node.event_definition
         names = [getattr(each, name, None) for each, name in ((event, "name"), (node, "callee"))]
         if any(isinstance(each, Expression) and not each.constant for each in names):
             raise UntranslatableError("the name of a message, a signal or a callee is computed")

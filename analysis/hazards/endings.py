@@ -38,9 +38,7 @@ def _trapped(process: Process) -> set[str]:
         if (id := pending.pop()) not in free and _can_end(process, process.by_id[id], free):
             free.add(id)
             pending += sources[id]
-    origins = [node.id for nodes in process.first_nodes.values() for node in nodes]
-    origins += (node.id for node in process.nodes if isinstance(node, el.StartEvent))
-    return process.reachable_from(origins) - free
+    return process.reachable_from(process.origins) - free
 
 
 def _can_end(process: Process, node: el.Node, free: set[str]) -> bool:

@@ -124,7 +124,7 @@ def _uses(process: Process) -> Iterator[tuple[_Use, set[str]]]:
 
 def _uses_within(node: Node) -> Iterator[_Use]:
     yield from map(_assigned, node.outputs + node.inputs)
-    match getattr(node, "trigger", None) or getattr(node, "result", None):
+    match node.event_definition:
         case Timer(when, form):
             yield _Use(when, TIMERS[form])
         case Message(name, correlation_key):

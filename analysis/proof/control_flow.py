@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from unstuck.invariants.search.case import Case, Place
 from unstuck.models import elements as el
+from unstuck.models.graphs import reachable
 from unstuck.models.process import Process
 
 ROOT = ""
@@ -194,14 +195,11 @@ def may_be_skipped(node: el.Node | None) -> bool:
 
 
 def _main_paths(process: Process) -> set[str]:
-    pending = [each.id for nodes in process.first_nodes.values() for each in nodes]
-    pending += (each.id for each in process.nodes if isinstance(each, el.StartEvent))
-    found = set(pending)
-    for node in pending:
+    def onward(node: str) -> set[str]:
         aside = {each.id for each in process.boundaries[node] if not each.interrupting}
-        pending += (fresh := set(process.successors[node]) - aside - found)
-        found |= fresh
-    return found
+        return set(process.successors[node]) - aside
+
+    return set(reachable(process.origins, onward))
 
 
 def _sends(end: el.EndEvent) -> bool:

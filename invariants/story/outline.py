@@ -53,7 +53,7 @@ def _scope(process: Process, scope: str | None) -> str:
 def _settings(node: el.Node) -> Iterator[str]:
     if type(node) in _GATEWAYS:
         yield _GATEWAYS[type(node)]
-    if event := getattr(node, "trigger", None) or getattr(node, "result", None):
+    if event := node.event_definition:
         details = (getattr(event, key, None) for key in ("when", "code", "name", "test"))
         host = [f"on {node.attached_to}"] if isinstance(node, el.BoundaryEvent) else []
         yield " ".join([type(event).__name__.lower(), *map(str, filter(None, details)), *host])

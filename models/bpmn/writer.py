@@ -133,7 +133,7 @@ class _Writer:
             put(xml, unstuck_mergeResults=node.merge_results)
         if isinstance(node, el.Activity):
             _activity(xml, node)
-        elif event := getattr(node, "trigger", None) or getattr(node, "result", None):
+        elif event := node.event_definition:
             self._definition(xml, event)
         return xml
 

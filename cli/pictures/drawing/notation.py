@@ -18,7 +18,7 @@ def notation_of(node: Node) -> Notation:
     if isinstance(node, elements.Gateway):
         return Notation("gateway", type(node).__name__.removesuffix("Gateway").lower())
     if not isinstance(node, elements.Activity):
-        event = getattr(node, "trigger", None) or getattr(node, "result", None)
+        event = node.event_definition
         symbol = type(event).__name__.lower().replace("condition", "conditional") if event else ""
         return Notation(_EVENTS[type(node)], symbol, dashed=not getattr(node, "interrupting", True))
     markers = ["loop"] if isinstance(node.loop, elements.StandardLoop) else []
