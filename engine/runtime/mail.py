@@ -173,7 +173,8 @@ def _next_receiver(
     if mail.correlation == NO_KEY and (
         theirs := [it.audience for it in starts if is_per_process(it)]
     ):
-        where = [*where, ("audience", "not in", theirs)]  # With no key, it always starts those.
+        # With no correlation key, it always starts those.
+        where = [*where, ("audience", "not in", theirs)]
     for each in store.select(SubscriptionRow, where, _BY_WAIT, len(passed) + 1):
         if each not in passed:
             return _Receiver(each.audience, each.since, each.started_at, each)

@@ -112,7 +112,7 @@ class InstanceStory(Instance):
 
 @frozen
 class Incident:
-    """`key` is the instance's. With `outcome_unknown`, the work's effect may exist.
+    """`key` is the instance key. With `outcome_unknown`, the work's effect may exist.
 
     The origin is where the failure began: within a called child, or else at the node itself.
     """
@@ -140,7 +140,7 @@ class Incident:
 
 
 @frozen
-class FailedExecution:
+class FailedTry:
     at: float
     worker: str | None
     error_type: str | None
@@ -156,11 +156,11 @@ class FailedExecution:
 
 @frozen
 class Attempt:
-    """One raise of an incident, with the executions that led to it."""
+    """One raise of an incident, with the tries that led to it."""
 
     failed_at: float
     causes: tuple[Cause, ...]
-    executions: tuple[FailedExecution, ...]
+    executions: tuple[FailedTry, ...]
 
 
 @frozen
@@ -405,7 +405,7 @@ class IncidentFact:
 
 @frozen
 class WorkFact:
-    """How one execution ended. `attempt` counts from 1, and `backoff` is the wait that follows."""
+    """How one try ended. `attempt` counts from 1, and `backoff` is the wait that follows."""
 
     action: WorkOutcome
     at: float

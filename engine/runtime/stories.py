@@ -141,7 +141,7 @@ def _act(instance: str, act: Act) -> records.Act:
 
 def _attempt(attempt: Attempt) -> records.Attempt:
     executions = tuple(
-        records.FailedExecution(
+        records.FailedTry(
             each.at,
             each.origin.who,
             each.origin.error_type,

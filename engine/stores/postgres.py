@@ -79,7 +79,7 @@ class PostgresStore(SqlStore):
         session = CallersSession(connection)
         if session.run(_HOME) != self._home:
             raise StoreError(f"that connection does not lead to the tables of {self.name}")
-        # With an older snapshot, it would not see whom a message is for, or who has a key.
+        # An older snapshot would not show whom a message is for, or who has an instance key.
         if session.run("SHOW transaction_isolation") != [("read committed",)]:
             raise StoreError("that connection's transaction must be READ COMMITTED")
         return PostgresStore(self._address, session)
