@@ -197,7 +197,8 @@ def cancel(
             found = engine.instances(status="active", **filters)
             bulk.preview_instances(found)
             bulk.ask(f"Cancel {counted(len(found), 'instance')} {manner}", len(found), rate, yes)
-            act = partial(engine.cancel_many, [each.id for each in found], rate=rate, **how)
+            ids = [each.id for each in found]
+            act = partial(engine.cancel_many, ids, rate=rate, matching=filters, **how)
             bulk.run(act, len(found), "instance", "Cancelled", as_json)
             return
         shown = engine.instance(instance)

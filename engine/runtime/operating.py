@@ -9,7 +9,7 @@ import msgspec
 
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError
-from unstuck.engine.runtime import notices
+from unstuck.engine.runtime import notices, positions
 from unstuck.engine.runtime.names import MAX_MESSAGE, NotFoundError, new_id, split_id, storable
 from unstuck.engine.runtime.notices import NEED_A_PERSON
 from unstuck.engine.runtime.outcomes import work_in_doubt
@@ -147,13 +147,22 @@ class Acts:
         instance: str,
         *,
         compensate: bool = False,
+        matching: Mapping[str, Any] | None = None,
         who: str | None = None,
         why: str | None = None,
     ) -> None:
+        """Given the filters that it was `matching` when it was chosen, it must match them still.
+
+        They are `process`, `at`, `waiting_for`, `has_incidents` and `stalled`, as in `instances`.
+        """
         command, origin = commands.Cancel(compensate), operator(who, why)
 
         def cancel(transaction: Transaction) -> None:
             opened = transaction.open(the_instance(transaction, instance).id)
+            transaction.catch_up(opened)
+            transaction.flush()
+            if matching and not positions.instances(transaction, (), 1, opened.row.id, **matching):
+                raise RefusedError("it has moved on since it was chosen")
             action = "cancel_and_compensate" if compensate else "cancel"
             note = "act", TOP, action, origin.who, origin.why
             in_doubt = list(work_in_doubt(opened.state)) if compensate else []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from unstuck.engine.runtime.policies import Duration, seconds
 from unstuck.engine.runtime.queries import NodeNames, aged, named
 from unstuck.engine.runtime.records import NodeCount
 from unstuck.engine.runtime.transaction import Transaction
@@ -42,14 +43,27 @@ def counts(transaction: Transaction, process: str | None, waited: float) -> list
 def instances(
     transaction: Transaction,
     where: Where,
-    process: str | None,
-    node: str | None,
-    waited: float,
     limit: int | None,
+    only: str | None,
+    process: str | None = None,
+    at: str | None = None,
+    waiting_for: Duration | None = None,
+    has_incidents: bool | None = None,
+    stalled: bool | None = None,
 ) -> list[InstanceRow]:
-    """`process` is the node's own if it has that node, and otherwise the instance's."""
-    place = named(node=node) + aged("since", transaction.now, waited)
-    if process and node and NodeNames(transaction).find(process, node) is not None:
+    """Those that match, among all or `only` one.
+
+    `process` is the node's own if it has the node `at`, and otherwise the instance's.
+    """
+    where = [*where, *equal(id=only, stalled=None if stalled is None else int(stalled))]
+    if has_incidents is not None:
+        where.append(("incidents", ">" if has_incidents else "=", 0))
+    if at is None and waiting_for is None:
+        return transaction.store.select(InstanceRow, named(process=process) + where, ("id",), limit)
+    place = named(instance=only, node=at) + aged(
+        "since", transaction.now, seconds(waiting_for or 0)
+    )
+    if process and at and NodeNames(transaction).find(process, at) is not None:
         place += named(process=process)
     else:
         where = [*where, *named(process=process)]

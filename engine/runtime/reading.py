@@ -89,23 +89,16 @@ class Reader:
         """With `at` or `waiting_for`, those with a token at that node, or one that old."""
         one_of("a status", status, get_args(Status))
         where = named(status=status, business_key=key)
-        if has_incidents is not None:
-            where.append(("incidents", ">" if has_incidents else "=", 0))
-        if stalled is not None:
-            where.append(("stalled", "=", int(stalled)))
         if after is not None:
             if not is_id(after):
                 raise RefusedError(f"a page comes after an instance's id, and {after!r} is not one")
             where.append(("id", ">", after))
-        size, waited = _page(limit), seconds(waiting_for or 0)
 
         def find(transaction: Transaction) -> list[InstanceRow]:
             queries.check_process(transaction, process)
-            if at is None and waiting_for is None:
-                filters = named(process=process) + where
-                return transaction.store.select(InstanceRow, filters, ("id",), size)
             queries.check_node(transaction, at)
-            return positions.instances(transaction, where, process, at, waited, size)
+            filters = process, at, waiting_for, has_incidents, stalled
+            return positions.instances(transaction, where, _page(limit), None, *filters)
 
         return list(map(queries.instance_of, self._read(find)))
 

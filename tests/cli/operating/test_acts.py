@@ -2,6 +2,7 @@ import getpass
 
 import pytest
 
+from unstuck.cli.operating import bulk
 from unstuck.engine import BpmnError
 from unstuck.models.builder import ProcessBuilder, for_each
 from unstuck.models.elements import Error
@@ -164,6 +165,16 @@ def test_many_are_given_up_and_cancelled_by_filter(shop):
     assert "Cancelled 1 of 1" in shop.run("cancel", "--with-incidents", "--yes")
     assert [each.key for each in shop.engine.instances(status="active")] == ["a", "c"]
     assert [each.action for each in shop.engine.audit()][-2:] == ["give_up", "cancel"]
+
+
+def test_an_instance_that_moves_on_while_the_question_is_open_is_not_cancelled(shop, monkeypatch):
+    shop.engine.deploy(ProcessBuilder("claim").start().user_task("check").user_task("pay").build())
+    _, approved = (shop.engine.start("claim", key=key) for key in ("stale", "approved"))
+    (task,) = shop.engine.user_tasks(instance=approved)
+    monkeypatch.setattr(bulk, "confirm", lambda *_: shop.engine.complete(task.id))
+    said = shop.run("cancel", "--process", "claim", "--at", "check", exits=1)
+    assert f"{approved} was refused: it has moved on" in said
+    assert [each.status for each in shop.engine.instances()] == ["terminated", "active"]
 
 
 def test_migrate_says_what_would_move_and_why_the_rest_cannot(shop):

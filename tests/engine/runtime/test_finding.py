@@ -58,6 +58,14 @@ def test_work_that_keeps_failing_has_waited_since_it_first_did(location):
         assert keys(engine.instances(at="a", waiting_for="7d")) == ["slow"]
 
 
+def test_a_cancel_checks_the_filters_again(location):
+    with engine_on(location, CLAIM) as engine:
+        stale, answered = (engine.start("claim", key=key) for key in "ab")
+        engine.message("m", key="b")
+        result = engine.cancel_many([stale, answered], matching={"at": "wait"})
+        assert (result.done, list(result.refused)) == ((stale,), [answered])
+
+
 def test_an_instance_at_a_dead_join_needs_a_person_until_it_is_cancelled(location):
     model = begun().exclusive("either").user_task("u").parallel("join").end()
     with engine_on(location, model.at("either").to("join").build()) as engine:
