@@ -135,6 +135,13 @@ def _fires_without_interrupting(survey: Survey, node: Node) -> bool:
     return _is_conditional(node) and not getattr(node, "interrupting", True)
 
 
+@_departure("it sees what an output mapping writes, even if its scope then ends at once", _7)
+def _waits_for_an_output(survey: Survey, node: Node) -> bool:
+    if not (isinstance(node, el.StartEvent) and isinstance(node.trigger, el.Condition)):
+        return False
+    return bool(node.scope and node.trigger.test.reads & survey.mapped_out)
+
+
 @_departure("it is tested once for the whole activity, not for each iteration", _8)
 def _guards_iterations(survey: Survey, node: Node) -> bool:
     if not (isinstance(node, el.BoundaryEvent) and _is_conditional(node)):

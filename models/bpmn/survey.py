@@ -105,6 +105,11 @@ class Survey:
         return {*self._by_scope(nodes), *(node.id for node in nodes if _runs_beside(node))}
 
     @cached_property
+    def mapped_out(self) -> set[str]:
+        """The variables that output mappings write."""
+        return {line.target for node in self.process.nodes for line in node.outputs}
+
+    @cached_property
     def contended(self) -> set[str | None]:
         """The scopes with parallel paths in which two nodes' outputs touch the same variable."""
         nodes = [node for node in self.process.nodes if node.outputs]

@@ -117,7 +117,7 @@ class _Run:
                 self.move(*min(choices, key=lambda choice: self.rank(*choice)))
         except StoppedError as error:
             self.moves.append(str(error))
-            return "stopped in both"
+            return "stopped by an incident"
         return "cut short"
 
     def choices(self, work, timers, subscriptions):
@@ -161,6 +161,8 @@ class _Run:
                 getattr(engine, move)(*arguments)
                 stops.append(None)
             except StoppedError as error:
+                if "without waiting" in str(error):
+                    raise  # We stop an endless loop. Operaton would run it for ever.
                 stops.append(error)
         if all(stops):
             raise stops[1]

@@ -146,6 +146,12 @@ CASES = [
         throw("a", "signal S") + aside("e", "signal S"),
         throw("a", "signal S") + aside("e", "signal S", interrupting=False),
     ),
+    (
+        "ends at once",
+        7,
+        task("b", extensions=OUT) + aside("e", "condition ${x}"),
+        task("b", extensions=OUT) + aside("e", "condition ${y}"),
+    ),
     ("loop marker", 7, task("a", "<standardLoopCharacteristics/>"), task("a", COUNTED)),
     ("from 0", 8, task("a", COUNTED), task("a")),
     ("read once", 7, task("a", IN_TURN), task("a", EACH)),
