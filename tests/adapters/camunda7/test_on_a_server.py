@@ -3,12 +3,14 @@
 import os
 import signal
 import subprocess
+from itertools import islice
 from secrets import token_hex
 
 import httpx
 import pytest
 
 from differential.comparison import compare
+from differential.files import bpmn
 from differential.generator import generate
 from support.cli import UNSTUCK
 from support.kit import eventually
@@ -104,4 +106,5 @@ def test_generated_models_run_here_as_they_do_there():
 
 def test_the_comparison_notices_a_join_that_does_not_wait(monkeypatch):
     monkeypatch.setitem(BEHAVIOURS, elements.ParallelGateway, None)
-    assert any(each.is_unexplained for each in comparisons(range(80)))
+    joins = (seed for seed in range(1000) if bpmn(generate(seed), "m").count(b"<parallelG") > 1)
+    assert any(each.is_unexplained for each in comparisons(islice(joins, 40)))
