@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from attrs import evolve
+
 from benchmarks import shapes
 from benchmarks.calls import fill
 from unstuck.adapters.reference import ReferenceAdapter
@@ -105,7 +107,7 @@ def _trace(folder: Path, size: int) -> Iterator[Command]:
 
 @at_sizes(40, 400, "A search of {} runs")
 def _search(folder: Path, size: int) -> Iterator[Command]:
-    yield Command(f"conform --no-scenarios --html page.html --runs {size}", "conforms")
+    yield Command(f"conform --no-scenarios --html page.html --runs {size}", "random runs", exits=2)
 
 
 def without_a_size(folder: Path) -> Iterator[Command]:
@@ -148,6 +150,7 @@ def _instances(folder: Path, size: int) -> Iterator[Command]:
     with _store(folder) as engine:
         fill(engine, size)
         _damage(engine, folder, "6")
+        engine.deploy(evolve(engine.model("main", 1), name="Corrected"))
     yield Command("status", f"open incidents: {size:,}", exits=1)
     yield Command("incidents", "divide")
     yield Command("instances", "active")
@@ -167,7 +170,7 @@ def _instances(folder: Path, size: int) -> Iterator[Command]:
     yield Command("resume work", "is resumed")
     yield Command("recheck 5", "is sound")
     yield Command("discard 6 --yes", "is deleted")
-    yield Command("migrate 7 --dry-run", "")
+    yield Command("migrate 7", "version 2")
     yield Command("dismiss --all --yes", "")
     yield Command("audit", "give_up")
     yield Command("purge --older-than 0s --yes", "Deleted 1 instance")
