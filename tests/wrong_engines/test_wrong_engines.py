@@ -12,6 +12,7 @@ from unstuck.adapters.program import ProgramAdapter
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.cli.clause_index import scenarios_of
 from unstuck.engine.core import incidents
+from unstuck.invariants.judge import Judge
 from unstuck.invariants.kit import Options, conform, replay
 from wrong_engines import measuring
 from wrong_engines.catalogue import LEGAL, WRONG
@@ -86,3 +87,17 @@ def test_a_patch_is_taken_off_even_when_it_raises():
 def test_a_patch_whose_target_the_engine_does_not_hold_fails_loudly():
     with pytest.raises(LookupError, match="holds no reference"):
         Engine(instead_of(partial(incidents.start_retry))(print))
+
+
+def test_a_judge_that_stops_at_its_first_finding_is_seen_to_hide_faults(monkeypatch):
+    observe = Judge.observe
+
+    def stops(judge, *exchange):
+        found = [] if hasattr(judge, "stopped") else observe(judge, *exchange)
+        if found:
+            judge.stopped = True
+        return found
+
+    monkeypatch.setattr(Judge, "observe", stops)
+    variant = WRONG["retry-arms-timers-afresh"]
+    assert measuring.hidden_by_declaring_more(variant, scenarios_of(variant.clause))[1]
