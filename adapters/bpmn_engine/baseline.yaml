@@ -5,7 +5,6 @@ judged: [RAISE-1, RAISE-3, RAISE-4, RAISE-15, RAISE-16, TOKEN-7, TOKEN-8, TOKEN-
 partly_checked: [RAISE-8, TOKEN-3, TOKEN-4, TOKEN-12, RETRY-2, BOUNDARY-1, BOUNDARY-2, BOUNDARY-3,
   ITER-1]
 known_failures:
-- {clause: TOKEN-8, scenario: x, reason: work_outlives_the_run}
 - clause: RAISE-1
   also:
   - RAISE-17
@@ -20,8 +19,9 @@ known_failures:
   scenario:
   - raise/an-uncaught-error-is-an-incident
   - raise/an-uncaught-error-stays-at-the-node-that-threw-it
-  reason: 'no_incidents, work_outlives_the_run: There are no incidents. A failed task or expression, or an error that nothing
-    catches, ends the run with an error.'
+  reason: 'no_incidents, work_outlives_the_run: There are no incidents. A failed task or expression,
+    or an error that nothing catches, ends the run with an error. A service that is under way when
+    the run ends with an error, or that starts just after a terminate end, is left running.'
 - clause: RAISE-4
   scenario:
   - raise/an-error-end-fails-the-instance-from-deep-inside
@@ -35,6 +35,10 @@ known_failures:
 - clause: RAISE-16
   scenario: raise/a-cycle-of-flows-that-never-waits-is-an-incident
   reason: 'endless_loop_overflows: A loop that never waits goes round until the stack overflows.'
+- clause: TOKEN-8
+  scenario: token/an-ended-instance-offers-no-work
+  reason: 'work_outlives_the_run: A service that is under way when the run ends with an error, or
+    that starts just after a terminate end, is left running.'
 - clause: TOKEN-9
   scenario: token/a-join-takes-one-token-from-each-flow
   reason: 'one_token_at_a_time: An activity runs for one token at a time: a second waits until the

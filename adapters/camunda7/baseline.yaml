@@ -3,11 +3,11 @@
 judged: [RAISE-1, RAISE-2, RAISE-3, RAISE-4, RAISE-7, RAISE-8, RAISE-12, RAISE-13, RAISE-14, RAISE-15,
   RAISE-19, CALL-1, CALL-2, CALL-3, CALL-4, TOKEN-2, TOKEN-3, TOKEN-4, TOKEN-5, TOKEN-6, TOKEN-7,
   TOKEN-8, TOKEN-9, TOKEN-10, TOKEN-11, TOKEN-12, JOB-1, JOB-2, JOB-3, JOB-4, JOB-5, JOB-6, JOB-7,
-  RETRY-2, RETRY-7, RETRY-8, RETRY-9, RETRY-10, BOUNDARY-1, BOUNDARY-2, BOUNDARY-3, BOUNDARY-5, EVENT-1,
-  EVENT-2, EVENT-3, EVENT-4, EVENT-5, EVENT-6, EVENT-7, EVENT-10, LEDGER-1, LEDGER-2, LEDGER-5, LEDGER-6,
-  ITER-2, ITER-3, ITER-5, ITER-8, ITER-10, ITER-11, SECTION-2, SECTION-3, SECTION-4, ACT-2, ACT-5,
-  ACT-6, ACT-7, ACT-11]
-partly_checked: [RAISE-10, RAISE-17, RETRY-1, RETRY-6, ITER-1, ITER-12]
+  RETRY-2, RETRY-6, RETRY-7, RETRY-8, RETRY-9, RETRY-10, BOUNDARY-1, BOUNDARY-2, BOUNDARY-3, BOUNDARY-5,
+  EVENT-1, EVENT-2, EVENT-3, EVENT-4, EVENT-5, EVENT-6, EVENT-7, EVENT-10, LEDGER-1, LEDGER-2, LEDGER-5,
+  LEDGER-6, ITER-2, ITER-3, ITER-5, ITER-8, ITER-10, ITER-11, SECTION-2, SECTION-3, SECTION-4, ACT-2,
+  ACT-5, ACT-6, ACT-7, ACT-11]
+partly_checked: [RETRY-1, ITER-1, ITER-12]
 known_failures:
 - clause: RAISE-1
   scenario: raise/a-failing-output-mapping-is-an-incident
@@ -80,11 +80,6 @@ known_failures:
   - token/a-late-outcome-for-a-failed-attempt-has-no-effect
   reason: 'late_outcome_accepted: Until another worker locks the task, the last one can still complete
     it, also after it has reported a failure or its lock has run out.'
-- clause: TOKEN-6
-  field: tokens
-  scenario: table
-  reason: 'outputs_are_mapped_on_cancel: An activity''s output mapping runs when a boundary cancels
-    it too. If the mapping fails, so does the boundary''s timer job, and the activity goes on.'
 - clause: TOKEN-8
   scenario:
   - token/a-cancel-overtakes-every-incident
@@ -128,10 +123,6 @@ known_failures:
   scenario: retry/a-retry-that-ends-in-a-caught-error-is-overtaken
   reason: 'new_incident_each_time: Setting retries resolves the incident at once, and failing again
     creates another.'
-- clause: BOUNDARY-5
-  scenario: table
-  reason: 'outputs_are_mapped_on_cancel: An activity''s output mapping runs when a boundary cancels
-    it too. If the mapping fails, so does the boundary''s timer job, and the activity goes on.'
 - clause: EVENT-3
   scenario: event/an-event-sub-processs-bad-name-is-an-incident-at-its-scopes-start
   reason: 'null_name_subscribes: A signal whose name evaluates to null is waited for like any other,

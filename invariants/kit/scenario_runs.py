@@ -20,6 +20,8 @@ from unstuck.models.scenario import Scenario
 
 EXPECTED = "as_the_scenario_expects"
 
+_LISTS = {part: part for part in ("work", "tokens", "incidents")}
+_LISTS |= {"unclosed": "incidents", "matches": "incidents"}
 _PARTS = {
     "refused": "the answer to the last command is",
     "unchanged": "what the last command should have left alone is",
@@ -141,7 +143,8 @@ def _unmet(result: scripted.Result, mismatch: scripted.UnmetExpectation) -> Engi
     played, clause = result.scenario, mismatch.clause
     message = f"{_PARTS.get(mismatch.part, f'the {mismatch.part} are')} not as expected"
     expected, seen = contrast(mismatch.expected, mismatch.seen, mismatch.part)
-    violation = Violation(EXPECTED, clause, message, expected, seen, mismatch.field)
+    name = f"{_LISTS[mismatch.part]}: " if mismatch.part in _LISTS else ""
+    violation = Violation(EXPECTED, clause, message, name + expected, name + seen, mismatch.field)
     cut = evolve(played, steps=played.steps[: mismatch.step], cut_from=played.cut_from or played.id)
     transcript = result.transcript[: mismatch.step + 1]
     own = (played.id,) if clause in played.clauses else ()

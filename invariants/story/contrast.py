@@ -24,7 +24,7 @@ _NAMES = ("process", "node", "ordinal", "ordinals", "state", "action")
 def contrast(expected: Any, seen: Any, key: str | None = None) -> tuple[str, str]:
     """`key` is the name of the part or field that they are values of."""
     key = (key or "").rpartition(".")[2]
-    if all(isinstance(each, str) and len(each) <= LONGEST + 6 for each in (expected, seen)):
+    if all(isinstance(each, str) and len(each) <= 2 * LONGEST for each in (expected, seen)):
         return " ".join(expected.split()), " ".join(seen.split())  # they are in words already
     texts = _in_words(expected, key), _in_words(seen, key)
     if max(map(len, texts)) > LONGEST:
