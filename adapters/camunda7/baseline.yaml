@@ -9,6 +9,10 @@ judged: [RAISE-1, RAISE-2, RAISE-3, RAISE-4, RAISE-7, RAISE-8, RAISE-12, RAISE-1
   ACT-5, ACT-6, ACT-7, ACT-11]
 partly_checked: [RETRY-1, ITER-1, ITER-12]
 known_failures:
+- {clause: TOKEN-6, field: tokens, scenario: x, reason: outputs_are_mapped_on_cancel}
+- {clause: BOUNDARY-5, scenario: x, reason: outputs_are_mapped_on_cancel}
+- {clause: TOKEN-2, field: tokens, scenario: x, reason: outputs_are_mapped_on_cancel}
+- {clause: RAISE-8, scenario: x, reason: call_mirrors_each_incident}
 - clause: RAISE-1
   scenario: raise/a-failing-output-mapping-is-an-incident
   reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction

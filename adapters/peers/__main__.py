@@ -58,13 +58,13 @@ def main() -> None:
     with ProcessPoolExecutor(1) as beside:  # Operaton takes longer than the other two together
         others = beside.map(judged, [engines.spiff(), engines.bpmn_engine()], [accept] * 2)
         with engines.operaton_server() as url:
-            columns = [judged(engines.operaton(url), accept)]
+            columns = [judged(engines.operaton(url), accept), *others]
+            if None in columns:
+                problem = "a baseline is not met, so the matrix stays as it was"
+                raise PeersError(f"{problem}: see {pages.PAGE}")
+            publish(list(filter(None, columns)))
             tests = [sys.executable, "-m", "pytest", "--quiet", SERVER_TESTS]
             print(engines.run("env", f"UNSTUCK_CAMUNDA7_URL={url}", *tests, cwd=ROOT), end="")
-        columns += others
-    if None in columns:
-        raise PeersError(f"a baseline is not met, so the matrix stays as it was: see {pages.PAGE}")
-    publish(list(filter(None, columns)))
 
 
 if __name__ == "__main__":
