@@ -9,10 +9,6 @@ judged: [RAISE-1, RAISE-2, RAISE-3, RAISE-4, RAISE-7, RAISE-8, RAISE-12, RAISE-1
   ACT-5, ACT-6, ACT-7, ACT-11]
 partly_checked: [RETRY-1, ITER-1, ITER-12]
 known_failures:
-- {clause: TOKEN-6, field: tokens, scenario: x, reason: outputs_are_mapped_on_cancel}
-- {clause: BOUNDARY-5, scenario: x, reason: outputs_are_mapped_on_cancel}
-- {clause: TOKEN-2, field: tokens, scenario: x, reason: outputs_are_mapped_on_cancel}
-- {clause: RAISE-8, scenario: x, reason: call_mirrors_each_incident}
 - clause: RAISE-1
   scenario: raise/a-failing-output-mapping-is-an-incident
   reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction
@@ -84,6 +80,11 @@ known_failures:
   - token/a-late-outcome-for-a-failed-attempt-has-no-effect
   reason: 'late_outcome_accepted: Until another worker locks the task, the last one can still complete
     it, also after it has reported a failure or its lock has run out.'
+- clause: TOKEN-6
+  field: tokens
+  scenario: boundary/a-cancelled-activity-maps-no-outputs
+  reason: 'outputs_are_mapped_on_cancel: An activity''s output mapping runs when a boundary cancels
+    it too. If the mapping fails, so does the boundary''s timer job, and the activity goes on.'
 - clause: TOKEN-8
   scenario:
   - token/a-cancel-overtakes-every-incident
@@ -127,6 +128,10 @@ known_failures:
   scenario: retry/a-retry-that-ends-in-a-caught-error-is-overtaken
   reason: 'new_incident_each_time: Setting retries resolves the incident at once, and failing again
     creates another.'
+- clause: BOUNDARY-5
+  scenario: boundary/a-cancelled-activity-maps-no-outputs
+  reason: 'outputs_are_mapped_on_cancel: An activity''s output mapping runs when a boundary cancels
+    it too. If the mapping fails, so does the boundary''s timer job, and the activity goes on.'
 - clause: EVENT-3
   scenario: event/an-event-sub-processs-bad-name-is-an-incident-at-its-scopes-start
   reason: 'null_name_subscribes: A signal whose name evaluates to null is waited for like any other,

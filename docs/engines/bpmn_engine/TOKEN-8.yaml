@@ -1,23 +1,19 @@
-title: 'this does not hold at "a": a BPMN error that nothing catches is an incident at the task that threw
-  it'
+title: 'this does not hold: an ended instance has no unclosed incident, no work and no token'
 clauses:
-- RAISE-3
-invariant: uncaught_errors_raise_an_incident
+- TOKEN-8
+invariant: ended_instances_have_nothing_left
 model:
   main:
     flows:
-    - start -> sub
-    - sub -> end
-    - sub_start -> a
-    - a -> sub_end
+    - start -> fork
+    - fork -> stop_end
+    - fork -> a
+    - a -> end
     nodes:
-      sub: {type: sub_process}
-      sub_start: {type: start, scope: sub}
-      a: {type: task, mode: in_process, scope: sub}
-      sub_end: {type: end, scope: sub}
+      stop_end: {type: end, result: {type: terminate}}
       start: {type: start}
+      fork: {type: parallel}
+      a: {type: task, mode: in_process}
       end: {type: end}
 steps:
 - start: main
-- throw: main/a
-  code: FRAUD

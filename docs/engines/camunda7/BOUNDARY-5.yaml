@@ -1,20 +1,21 @@
-title: 'this does not hold at "ship": an interrupting timer boundary takes its activity''s token when
-  it falls due'
+title: 'this does not hold at "a": an interrupting timer boundary takes its activity''s token when it
+  falls due'
 clauses:
 - BOUNDARY-5
 invariant: time_limits_interrupt
 model:
   main:
     flows:
-    - start -> ship
-    - on_timer -> end
-    - ship -> end2
+    - start -> a
+    - a -> end
+    - late -> late_end
     nodes:
+      a: {type: task, mode: job, outputs: [{target: x, source: '=assert(null, false)'}], job_policy: {
+          retries: 0}}
+      late: {type: boundary, attached_to: a, trigger: {type: timer, when: PT1M}}
       start: {type: start}
-      ship: {type: task, mode: user, outputs: [{target: kept, source: '=assert(null, false)'}]}
-      on_timer: {type: boundary, attached_to: ship, trigger: {type: timer, when: PT2M}}
       end: {type: end}
-      end2: {type: end}
+      late_end: {type: end}
 steps:
 - start: main
-- advance: 120.0
+- advance: 60

@@ -1,4 +1,4 @@
-title: 'this does not hold at "ship": a token is in the state incident only at a node that has an unclosed
+title: 'this does not hold at "a": a token is in the state incident only at a node that has an unclosed
   one'
 clauses:
 - TOKEN-6
@@ -6,15 +6,16 @@ invariant: incident_tokens_have_incidents
 model:
   main:
     flows:
-    - start -> ship
-    - on_timer -> end
-    - ship -> end2
+    - start -> a
+    - a -> end
+    - late -> late_end
     nodes:
+      a: {type: task, mode: job, outputs: [{target: x, source: '=assert(null, false)'}], job_policy: {
+          retries: 0}}
+      late: {type: boundary, attached_to: a, trigger: {type: timer, when: PT1M}}
       start: {type: start}
-      ship: {type: task, mode: user, outputs: [{target: kept, source: '=assert(null, false)'}]}
-      on_timer: {type: boundary, attached_to: ship, trigger: {type: timer, when: PT2M}}
       end: {type: end}
-      end2: {type: end}
+      late_end: {type: end}
 steps:
 - start: main
-- advance: 120.0
+- advance: 60

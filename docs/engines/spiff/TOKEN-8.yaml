@@ -1,26 +1,19 @@
-title: A fatal failure elsewhere overtakes
+title: 'this does not hold: an ended instance has no unclosed incident, no work and no token'
 clauses:
 - TOKEN-8
-faults:
-- orphan-incident
-cut_from: token/a-fatal-failure-elsewhere-overtakes
+invariant: ended_instances_have_nothing_left
 model:
   main:
     flows:
     - start -> fork
+    - fork -> stop_end
     - fork -> a
     - a -> end
-    - fork -> b
-    - b -> bad_end
     nodes:
-      bad_end: {type: end, result: {type: error}}
+      stop_end: {type: end, result: {type: terminate}}
       start: {type: start}
       fork: {type: parallel}
-      a: {type: task}
+      a: {type: task, mode: in_process}
       end: {type: end}
-      b: {type: task}
 steps:
 - start: main
-- fail: a
-- complete: b
-  see: {incidents: [{node: a, state: overtaken}]}
