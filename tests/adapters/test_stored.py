@@ -1,3 +1,5 @@
+import os
+
 from unstuck.adapters.stored import StoredAdapter
 from unstuck.engine import Engine
 from unstuck.engine.stores.rows import WaitRow, WorkRow
@@ -64,6 +66,8 @@ def test_every_scenario_passes_on_every_store(location):
 
 
 def test_the_whole_kit_finds_nothing_on_any_store(location):
-    verdicts = conform(lambda: StoredAdapter(location), Options(level="chosen"))
+    # On a database the coverage table takes minutes.
+    table = location == ":memory:" or os.environ.get("UNSTUCK_PROFILE") == "deep"
+    verdicts = conform(lambda: StoredAdapter(location), Options(level="chosen", table=table))
     assert [line for each in verdicts.findings for line in each.lines()] == []
     assert verdicts.saw_incident
