@@ -224,8 +224,11 @@ class IncidentMachine(RuleBasedStateMachine):
         return LEVELS.index(level) <= LEVELS.index(self.level)
 
     def _find_doubts(self) -> KnownDifferences:
-        """The rulings' scenarios are played once for each subclass. They fail nothing."""
-        if is_the_reference(self.adapter):
+        """The rulings' scenarios are played once for each subclass. They fail nothing.
+
+        At the level `chosen` every ruling binds, so none may excuse a difference.
+        """
+        if self.level == "chosen" or is_the_reference(self.adapter):
             return KnownDifferences()
         if type(self) not in _DOUBTS:
             _DOUBTS[type(self)] = rulings_in_doubt(self.adapter, self.greeting)
