@@ -1,9 +1,11 @@
 """The incident record: raising it, and its retry from start to end."""
 
+from contextlib import suppress
+
 from unstuck.engine.core import data
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
-from unstuck.engine.core.step import Step
+from unstuck.engine.core.step import Failure, Step
 from unstuck.models.elements import Activity, CallActivity, Task
 from unstuck.models.observation import Cause, Section
 from unstuck.models.records import TOP, Attempt, Deadline, Execution, Incident, Report
@@ -85,9 +87,14 @@ def _section(state: State, execution: Execution) -> Section | None:
 
 def _schedule_retry(step: Step, execution: Execution, incident: Incident) -> None:
     node = step.node(execution)
-    if isinstance(node, Activity):
-        policy = step.resolver.incident_policy(step.state.models[TOP], node)
-        if (due := step.retry_time(policy, incident.attempts)) is not None:
-            move(step, execution, INCIDENT, "schedule")
-            incident.retry_at = due
-            step.state.deadlines.add(Deadline(step.new_id(), execution.id, due, "retry"))
+    if not isinstance(node, Activity):
+        return
+    policy = step.resolver.incident_policy(step.state.models[TOP], node)
+    if (due := step.retry_time(policy, incident.attempts)) is None:
+        return
+    with suppress(Failure):  # Retries with no wait are a loop too, and are stopped like one.
+        if due <= step.now:
+            step.count_turn(incident.id, node.id)
+        move(step, execution, INCIDENT, "schedule")
+        incident.retry_at = due
+        step.state.deadlines.add(Deadline(step.new_id(), execution.id, due, "retry"))

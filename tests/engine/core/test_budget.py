@@ -48,6 +48,12 @@ def test_past_the_budget_there_is_an_incident_that_waits_for_an_operator(model):
     assert (incident.state, incident.cause_class, incident.cause) == ("open", "expression", SPENT)
 
 
+def test_retries_with_no_wait_stop_as_a_loop_does_and_keep_their_cause(monkeypatch):
+    monkeypatch.setattr(step, "MAX_TURNS", 3)
+    [incident] = Run(retries_with_no_wait().build()).incidents
+    assert (incident.state, incident.attempts, incident.cause_class) == ("open", 4, "data_flow")
+
+
 def test_many_variables_make_each_write_cost_more():
     model = begun().pass_through("a", loop=repeat(20), outputs={"n": "=1"}).build()
     assert Run(model).incidents == []
