@@ -83,7 +83,8 @@ class IncidentMachine(RuleBasedStateMachine):
         assume(not fixture.loaded.declined)
         if fixture.loaded.rejected is not None:
             raise AssertionError(f"the engine refused a valid model: {fixture.loaded.rejected}")
-        self.run, self._avoid_doubts = Run(fixture, ends_run=self._binds), avoid_doubts
+        self.run = Run(fixture, ends_run=self._binds)
+        self._avoid_doubts = avoid_doubts and self.level != "chosen"  # There, they are the test.
         self.run.send(commands.Start(fixture.case.process, variables))
 
     # Workers
@@ -224,11 +225,8 @@ class IncidentMachine(RuleBasedStateMachine):
         return LEVELS.index(level) <= LEVELS.index(self.level)
 
     def _find_doubts(self) -> KnownDifferences:
-        """The rulings' scenarios are played once for each subclass. They fail nothing.
-
-        At the level `chosen` every ruling binds, so none may excuse a difference.
-        """
-        if self.level == "chosen" or is_the_reference(self.adapter):
+        """The rulings' scenarios are played once for each subclass. They fail nothing."""
+        if is_the_reference(self.adapter):
             return KnownDifferences()
         if type(self) not in _DOUBTS:
             _DOUBTS[type(self)] = rulings_in_doubt(self.adapter, self.greeting)

@@ -27,7 +27,7 @@ def python(*arguments):
         ("python-calls", "engine/runtime"),
         ("items", "PostgreSQL, sequential, failing"),
         ("waiting", "PostgreSQL, an idle worker"),
-        ("search", "states a second"),
+        ("search", "limit 1.5 s"),
         ("start-up", "unstuck incidents"),
         ("shapes", "sub processes in parallel"),
         ("calls", "purge()"),
