@@ -94,7 +94,7 @@ def _schedule_retry(step: Step, execution: Execution, incident: Incident) -> Non
         return
     with suppress(Failure):  # Retries with no wait are a loop too, and are stopped like one.
         if due <= step.now:
-            step.count_turn(incident.id, node.id)
+            step.count_turn(execution.id, node.id)
         move(step, execution, INCIDENT, "schedule")
         incident.retry_at = due
         step.state.deadlines.add(Deadline(step.new_id(), execution.id, due, "retry"))

@@ -72,7 +72,7 @@ class Run:
 
     The run is `broken` once one of them `ends_run`, the engine has given no answer, or the
     model's tokens or the run's `effort` have run away. The effort counts what a command's cost
-    grows with: the work and tokens shown, the nodes entered, and expressions' steps.
+    grows with: the work, tokens and incidents shown, the nodes entered, and expressions' steps.
     """
 
     def __init__(self, fixture: Fixture, ends_run: Callable[[str], bool]) -> None:
@@ -133,6 +133,7 @@ class Run:
         self.transcript.append((command, observation))
         self.effort += (METER.steps - steps) // _STEPS_PER_EFFORT
         self.effort += len(observation.work) + len(observation.tokens or ())
+        self.effort += len(observation.incidents)
         if self._inside:
             self.effort += len(self._inside.entered)
             self.reached.update(self._inside.entered)
