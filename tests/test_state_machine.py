@@ -77,7 +77,7 @@ def test_a_departure_from_a_ruling_fails_only_at_the_level_of_rulings():
     variant = next(each for each in LEGAL.values() if each.clause == "RETRY-7")
     run_machine(variant.engine)
     with pytest.raises(AssertionError) as failure:
-        run_machine(variant.engine, level="chosen")
+        run_machine(variant.engine, count=1000, level="chosen")  # It stops at the first find.
     assert failure.value.args[0].violation.clause == "RETRY-7"
 
 

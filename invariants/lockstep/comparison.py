@@ -48,7 +48,7 @@ class LockStep:
 
     def _begin(self) -> None:
         self._fields = rows.ALWAYS_SHOWN | (self._declared - self._known.fields)
-        self._ids = Ids(shows_retrying="RETRY-7" not in self._known.rulings)
+        self._ids = Ids(shows_retrying=self._known.bind or "RETRY-7" not in self._known.rulings)
         self._is_open = False  # whether a freedom lets the engine be in another state
         self._excused_by: str | None = None  # the last ruling in doubt that reaches this far
 

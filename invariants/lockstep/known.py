@@ -14,10 +14,12 @@ class KnownDifferences:
     """The clauses in doubt, none of them required, and the fields that lock step leaves out.
 
     A judge only reads this. Its caller adds each violation once it has been shrunk and kept.
+    If the rulings `bind`, a difference in display is reported under its ruling, and not evened out.
     """
 
     rulings: set[str] = Factory(set)
     fields: set[str] = Factory(set)
+    bind: bool = False
 
     def add(self, violation: Violation) -> None:
         clause = CLAUSES.get(violation.clause)
@@ -27,4 +29,4 @@ class KnownDifferences:
             self.fields.add(violation.field)
 
     def copy(self) -> Self:
-        return type(self)(set(self.rulings), set(self.fields))
+        return type(self)(set(self.rulings), set(self.fields), self.bind)

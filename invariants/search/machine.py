@@ -84,7 +84,7 @@ class IncidentMachine(RuleBasedStateMachine):
         if fixture.loaded.rejected is not None:
             raise AssertionError(f"the engine refused a valid model: {fixture.loaded.rejected}")
         self.run = Run(fixture, ends_run=self._binds)
-        self._avoid_doubts = avoid_doubts and self.level != "chosen"  # There, they are the test.
+        self._avoid_doubts = avoid_doubts and not self._known.bind
         self.run.send(commands.Start(fixture.case.process, variables))
 
     # Workers
@@ -232,4 +232,4 @@ class IncidentMachine(RuleBasedStateMachine):
             _DOUBTS[type(self)] = rulings_in_doubt(self.adapter, self.greeting)
             self.close_adapter(self.adapter)  # a scenario may have broken it
             self._open()
-        return _DOUBTS[type(self)]
+        return evolve(_DOUBTS[type(self)], bind=self.level == "chosen")
