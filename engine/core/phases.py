@@ -148,12 +148,13 @@ def _write_results(step: Step, execution: Execution, node: Node) -> None:
     chain, results = data.frames(step.state, execution), execution.results
     if isinstance(node, CallActivity):
         results = data.returned(step, chain, node, results)
-    if node.merge_results:
-        data.write(step, chain, results)
+    is_written = node.merge_results or (node.partial_results and isinstance(node, CallActivity))
+    if is_written:
+        data.write(step, chain if node.merge_results else [execution], results)
         if node.partial_results and step.state.subscriptions.dirty:
             _fire_eager_conditions(step, execution)
     if node.outputs and execution.phase != "cancelled":
-        mapped = data.map_outputs(step, chain, node, results)
+        mapped = data.map_outputs(step, chain, node, NO_VARIABLES if is_written else results)
         if iterations.keeps_locals(node):
             data.update(step, execution, results | mapped)
 

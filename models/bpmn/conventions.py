@@ -10,6 +10,7 @@ from unstuck.models.elements import (
     BoundaryEvent,
     CatchEvent,
     Condition,
+    Escalation,
     Message,
     MultiInstance,
     Node,
@@ -42,6 +43,8 @@ def shares_its_loops_scope(activity: Node) -> bool:
 def _as_in_camunda7(process: Process, node: Node) -> Node:
     settings = set()
     match node:
+        case BoundaryEvent(trigger=Escalation(), interrupting=False):
+            pass  # Its code is written from outside the activity.
         case Activity() | BoundaryEvent() | CatchEvent(outputs=[_, *_]):
             settings.add("partial_results")
         case StartEvent() if node.scope and node.trigger:

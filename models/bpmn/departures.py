@@ -208,6 +208,12 @@ def _counts_iterations(survey: Survey, node: Node) -> bool:
     return _multi_instance(node) is not None
 
 
+@_departure("its work does not see the output collection so far", _8)
+def _hides_its_outputs(survey: Survey, node: Node) -> bool:
+    loop = _multi_instance(node)
+    return bool(loop and loop.output_collection and loop.output_collection not in loop.exposes)
+
+
 @_departure("its collection is read once, not before each iteration", _7)
 def _iterates_in_sequence(survey: Survey, node: Node) -> bool:
     loop = _multi_instance(node)

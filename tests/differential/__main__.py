@@ -3,15 +3,12 @@
 import argparse
 import sys
 from collections import Counter
-from contextlib import nullcontext
 from secrets import token_hex
 
-import httpx
-
 from differential.comparison import compare, shrunk
+from differential.engines import Server
 from differential.files import bpmn
 from differential.generator import generate
-from unstuck.adapters.peers.engines import operaton_server
 
 
 def outline(part, depth=0):
@@ -27,12 +24,11 @@ def main():
     parser.add_argument("--models", type=int, default=200)
     parser.add_argument("--xml", action="store_true", help="print each shrunk model's file")
     options, tally, unexplained = parser.parse_args(), Counter(), []
-    server = nullcontext(options.url) if options.url else operaton_server()
-    with server as url, httpx.Client(base_url=url, timeout=120) as client:
+    with Server(options.url) as server:
         for seed in range(options.seed, options.seed + options.models):
 
             def run(model, seed=seed):
-                return compare(model, seed, client, f"m{token_hex(4)}")
+                return compare(model, seed, server, f"m{token_hex(4)}")
 
             result = run(model := generate(seed))
             tally["moves"] += len(result.moves)

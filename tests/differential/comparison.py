@@ -7,7 +7,7 @@ from random import Random
 
 from attrs import frozen
 
-from differential.engines import Operaton, Ours, StoppedError
+from differential.engines import NO_ANSWER, Operaton, Ours, StoppedError
 from differential.files import bpmn
 from differential.generator import CODES, NAMES, smaller
 from unstuck.models.elements import Condition
@@ -40,13 +40,13 @@ class _DifferenceError(Exception):
     pass
 
 
-def compare(model, seed, client, name):
+def compare(model, seed, server, name):
     file = bpmn(model, name)
     try:
         ours = Ours(name, file)
     except ModelError as error:
         return Result((), f"refused: {error.problem}")
-    theirs = Operaton(name, file, client)
+    theirs = Operaton(name, file, server)
     run = _Run(ours, theirs, seed)
     try:
         ending = run.play()
@@ -63,13 +63,13 @@ def shrunk(model, result, run):
     So a departure elsewhere in a large model does not excuse a fault. Taking a part away often
     leaves a variable unset, so a failure for want of one is no sign of the same difference.
     """
-    if result.named and _UNSET in result.difference:
+    if result.named and (_UNSET in result.difference or NO_ANSWER in result.difference):
         return model, result
     tried, may_be_unset = 0, _UNSET in result.difference
     while (less := next(islice(smaller(model), tried, None), None)) is not None:
         found = run(less)
         is_alike = found.difference and (may_be_unset or _UNSET not in found.difference)
-        if is_alike and set(found.named) <= set(result.named):
+        if is_alike and NO_ANSWER not in found.difference and set(found.named) <= set(result.named):
             model, result = less, found
         else:
             tried += 1

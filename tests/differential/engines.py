@@ -1,19 +1,47 @@
 """The two engines, behind the same few moves. Neither knows of the other."""
 
 import json
+from contextlib import ExitStack
 from datetime import datetime
 from typing import NamedTuple
 
+import httpx
+
+from unstuck.adapters.peers.engines import operaton_server
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.models import commands
 from unstuck.models.bpmn import parse_bpmn
 from unstuck.models.values import freeze_variables, thaw
 
 BACK_OFF_SECONDS = 1
+NO_ANSWER = "Operaton gave no answer"
 
 
 class StoppedError(Exception):
     """The engine refused a move, or raised an incident."""
+
+
+class Server(ExitStack):
+    """Operaton at a URL, or else one of our own, which is replaced if a model makes it spin."""
+
+    def __init__(self, url=None):
+        super().__init__()
+        self._url = url
+        self._connect()
+
+    def request(self, method, path, **request):
+        try:
+            return self._client.request(method, path, **request)
+        except httpx.ReadTimeout:
+            if self._url:
+                raise
+            self.close()
+            self._connect()
+            raise StoppedError(NO_ANSWER) from None
+
+    def _connect(self):
+        url = self._url or self.enter_context(operaton_server())
+        self._client = self.enter_context(httpx.Client(base_url=url, timeout=30))
 
 
 class Work(NamedTuple):
@@ -98,9 +126,9 @@ class Ours(Engine):
 class Operaton(Engine):
     """Locks last a millisecond, so each fetch shows all the work again."""
 
-    def __init__(self, name, file, client):
+    def __init__(self, name, file, server):
         super().__init__(name)
-        self._client, self._file, self._due, self._deployment = client, file, {}, None
+        self._server, self._file, self._due, self._deployment = server, file, {}, None
 
     def start(self, variables):
         deployed = self._call("POST", "/deployment/create", files={"m": ("m.bpmn", self._file)})
@@ -110,7 +138,7 @@ class Operaton(Engine):
     def close(self):
         if self._deployment:
             everything = {"cascade": True, "skipIoMappings": True}
-            self._client.delete(f"/deployment/{self._deployment}", params=everything)
+            self._server.request("DELETE", f"/deployment/{self._deployment}", params=everything)
 
     def complete(self, work, variables):
         self._post(f"/external-task/{self.ids[work]}/complete", variables, workerId="w")
@@ -171,7 +199,7 @@ class Operaton(Engine):
         self._call("POST", path, json={"variables": _typed(variables), **body})
 
     def _call(self, method, path, **request):
-        reply = self._client.request(method, path, **request)
+        reply = self._server.request(method, path, **request)
         if not reply.is_success:
             raise StoppedError(reply.json().get("message"))
         return reply.json() if reply.content else None

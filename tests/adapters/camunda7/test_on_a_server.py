@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from differential.comparison import compare
+from differential.engines import Server
 from differential.files import bpmn
 from differential.generator import generate
 from support.cli import UNSTUCK
@@ -93,9 +94,9 @@ def test_values_come_back_as_they_went_in():
 
 
 def comparisons(seeds):
-    with httpx.Client(base_url=URL, timeout=60) as client:
+    with Server(URL) as server:
         for seed in seeds:
-            yield compare(generate(seed), seed, client, f"m{token_hex(4)}")
+            yield compare(generate(seed), seed, server, f"m{token_hex(4)}")
 
 
 def test_generated_models_run_here_as_they_do_there():

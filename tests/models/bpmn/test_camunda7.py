@@ -88,6 +88,23 @@ def test_local_results_that_come_with_an_error_are_for_the_calls_outputs():
     assert run.throw("a", "E", x=1).variables == {"x": 0, "y": 1}
 
 
+def test_local_results_trigger_the_calls_conditional_boundary():
+    line = '<camunda:out variables="all" local="true"/>'
+    caller = tag("callActivity", "c", extensions=line, attributes='calledElement="child"')
+    models = model(caller, boundary("b", "c", "condition ${x == 1}"), HIT, child=job("a"))
+    assert Play(models, x=0).complete("a", x=1).sees("hit") == {"x": 0}
+
+
+def test_an_escalation_that_does_not_interrupt_writes_its_code_outside_the_activity():
+    inner = scope("s", throw("t", "escalation X"), job("a"), flows("t a"), inputs={"code": "own"})
+    catcher = boundary("b", "s", "escalation X", interrupting=False).replace(
+        "<escalationEventDefinition",
+        '<escalationEventDefinition camunda:escalationCodeVariable="code"',
+    )
+    run = Play(model(inner, catcher, HIT))
+    assert (run.sees("a"), run.sees("hit")) == ({"code": "own"}, {"code": "X"})
+
+
 def test_a_boundary_timer_sees_its_activitys_inputs():
     timed = job("a", inputs={"sla": "PT1M"}) + boundary("b", "a", "timeDuration ${sla}")
     run = Play(model(timed, HIT), sla="PT10H")
@@ -127,6 +144,13 @@ def test_a_child_that_returns_all_its_variables_does_not_put_the_counts_back():
     loop = scope("s", EACH, call("in all", "out all"), job("b"), flows("c b"))
     run = Play(model(loop, child=job("a")), items=[1, 2]).complete("a").complete("b")
     assert run.complete("a").sees("b")["nrOfCompletedInstances"] == 1
+
+
+def test_a_calls_outputs_see_the_counts_as_they_are_and_not_as_its_child_had_them():
+    outputs = mapped(outputs={"done": "${nrOfCompletedInstances}"})
+    caller = call("in all", "out all").replace("</extensionE", f"{outputs}</extensionE")
+    run = Play(model(scope("s", EACH, caller), child=job("a")), items=[1, 2])
+    assert run.complete("a").complete("a").variables["done"] == 1
 
 
 def test_iterations_see_the_counts():

@@ -39,6 +39,12 @@ def scope(id, *inside, extensions=""):
     return tag("subProcess", id, *inside, extensions=extensions)
 
 
+def collecting(element):
+    loop = f'inputCollection="=items" outputCollection="all" outputElement="{element}"'
+    extensions = f"<zeebe:loopCharacteristics {loop}/>"
+    return tag("multiInstanceLoopCharacteristics", "", extensions=extensions)
+
+
 def undoable(id, *inside):
     return task(id, *inside) + undone_by(f"undo_{id}", id) + task(f"undo_{id}")
 
@@ -154,6 +160,7 @@ CASES = [
     ),
     ("loop marker", 7, task("a", "<standardLoopCharacteristics/>"), task("a", COUNTED)),
     ("from 0", 8, task("a", COUNTED), task("a")),
+    ("so far", 8, task("a", collecting("=it")), task("a", collecting("=count(all)"))),
     ("read once", 7, task("a", IN_TURN), task("a", EACH)),
     (
         "inputs can read",
