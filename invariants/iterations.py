@@ -110,8 +110,8 @@ def completion_conditions_wait_for_failed_iterations(step: Transition) -> Verdic
 
 @invariant("SECTION-1", "incident.iteration", on=Fail | Throw, needs="work.ordinal")
 def incidents_name_their_ordinal(step: Transition) -> Verdict:
-    """The incident of an iterated task's failed work has that work's ordinal."""
-    if not (step.first_raise and step.work and step.work.node in step.model.loops):
+    """The incident of work that failed within an iteration has that iteration's ordinal."""
+    if not (step.first_raise and step.work and step.work.ordinal is not None):
         return None
     return equal(ordinal_of(step.first_raise), step.work.ordinal, step.work.node)
 
@@ -128,6 +128,14 @@ def failures_before_any_iteration_have_no_ordinal(step: Transition) -> Verdict:
         if each.node in step.model.loops and step.model.starts_without_fail(each.node)
         if not (named and named.node == each.node)
     )
+
+
+@invariant("SECTION-2", "tokens")
+def failing_collections_raise_an_incident(step: Transition) -> Verdict:
+    """A token that comes to a task whose collection always fails has an incident there."""
+    arrived = step.model.never_iterating.intersection(nodes_of(step.after.tokens or ()))
+    arrived.difference_update(nodes_of(step.before.tokens or ()))
+    return every(step.has_not_stalled(step.model.tasks[node]) for node in sorted(arrived))
 
 
 @invariant("SECTION-7", "incident.iteration", on=Complete | Resolve)

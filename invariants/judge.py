@@ -76,10 +76,10 @@ class Judge:
             self.compared += self._lock_step.was_binding
         return violations
 
-    def follow(self, command: Command, observation: Observation) -> None:
-        """Take in an answer that has been judged before, and check no invariant."""
-        if (step := self._advance(command, observation)) and self._lock_step:
-            self._lock_step.compare(step, set())
+    def follow(self, command: Command, observation: Observation) -> list[Violation]:
+        """Take in an answer and check no invariant. The result is what lock step finds."""
+        step = self._advance(command, observation)
+        return self._lock_step.compare(step, set()) if step and self._lock_step else []
 
     def avoids(self, command: Command) -> bool:
         """Whether this command would touch a ruling in doubt, and so end the comparison."""

@@ -6,10 +6,9 @@ from typing import Literal
 from attrs import frozen
 
 from unstuck.invariants.model_index import ModelIndex
-from unstuck.invariants.predicates import Verdict, every, invariant, true_at
+from unstuck.invariants.predicates import Verdict, every, invariant
 from unstuck.invariants.transition import Transition
 from unstuck.models import elements as el
-from unstuck.models.commands import Cancel
 from unstuck.models.observation import IncidentView, TokenView, WorkView
 from unstuck.models.process import Process
 
@@ -37,13 +36,8 @@ class Hold:
 @invariant("TOKEN-9", "tokens")
 def tokens_at_tasks_have_work(step: Transition) -> Verdict:
     """A token at a task that cannot back off has work on offer, an incident or a dead letter."""
-    if step.after.status != "active" or Cancel in step.next_history.accepted:
-        return None
-    idle = {token.node for token in step.after.tokens or () if token.state != "incident"}
-    idle.difference_update(step.next_history.given_up, (each.node for each in step.unclosed))
-    offered = {work.node for work in step.after.work}
-    tasks = filter(None, map(step.model.tasks.get, sorted(idle)))
-    return every(true_at(task.id, task.id in offered) for task in tasks if task.mode != "job")
+    tasks = map(step.model.tasks.get, sorted({token.node for token in step.after.tokens or ()}))
+    return every(map(step.has_not_stalled, filter(None, tasks)))
 
 
 class EndOfRun:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from unstuck.models import elements as el
 from unstuck.models import times
+from unstuck.models.expressions import Expression, ExpressionError
 from unstuck.models.observation import IncidentView, TokenView, WorkView
 from unstuck.models.policies import NO_RETRY, RetryPolicy
 from unstuck.models.process import Process
@@ -96,6 +97,12 @@ class ModelIndex:
         if task is None or task.inputs or task.executions:
             return False
         return task.handler is None or task.handler.constant
+
+    @cached_property
+    def never_iterating(self) -> set[str]:
+        """The multi-instance tasks whose collection fails whatever the data."""
+        sources = {id: getattr(task.loop, "collection", None) for id, task in self.tasks.items()}
+        return {id for id, each in sources.items() if each and not each.reads and _fails(each)}
 
     def undoes(self, node: str) -> bool:
         """Whether this is a compensation handler, or lies within one."""
@@ -214,6 +221,14 @@ def _catches(event: el.Node, code: str | None = None) -> bool:
 
 def _completes_with_its_work(node: el.Node) -> bool:
     return isinstance(node, el.Task) and not (node.loop or node.outputs or node.error_rules)
+
+
+def _fails(expression: Expression) -> bool:
+    try:
+        expression.evaluate({})
+    except ExpressionError:
+        return True
+    return False
 
 
 def _first_wait(event: el.Node) -> float | None:

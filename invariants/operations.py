@@ -107,6 +107,13 @@ def resolved_tokens_move_on(step: Transition) -> Verdict:
     return true_at(at.node, at not in step.tokens_at)
 
 
+@invariant("ACT-3", "tokens", on=Resolve)
+def resolved_iterations_move_their_activity_on(step: Transition) -> Verdict:
+    """After an iteration is resolved, its task ends, has work on offer or has an incident."""
+    task = step.model.tasks.get(step.acted_on.node) if step.acted_on and step.accepted else None
+    return step.has_not_stalled(task) if task and task.loop else None
+
+
 @invariant("ACT-4", on=GiveUp)
 def giving_up_leaves_a_dead_letter(step: Transition) -> Verdict:
     """An incident that an operator gives up on is `dead_lettered`, and the instance stays alive."""

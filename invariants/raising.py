@@ -21,6 +21,13 @@ def failed_tasks_raise_an_incident(step: Transition) -> Verdict:
     return raises_an_incident_at(step, task.id)
 
 
+@invariant("RAISE-1", "tokens", on=Complete)
+def output_mappings_succeed_or_raise(step: Transition) -> Verdict:
+    """A completed task with an output mapping passes its token on, or has an incident."""
+    task = step.task
+    return step.has_not_stalled(task) if task and task.outputs else None
+
+
 @invariant("RAISE-8", on=Fail)
 def each_failure_has_its_own_incident(step: Transition) -> Verdict:
     """A task that fails beside a waiting incident at the same node raises another."""

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from unstuck.invariants.history import RunHistory
 from unstuck.invariants.model_index import Location, ModelIndex
-from unstuck.models.commands import Advance, Cancel, Command, Fail, Restart, Retry, Throw
+from unstuck.invariants.predicates import Verdict, true_at
+from unstuck.models.commands import Advance, Cancel, Command, Complete, Fail, Restart, Retry, Throw
 from unstuck.models.elements import Task
 from unstuck.models.observation import IncidentView, Observation, TokenView, WorkView
 from unstuck.spec.incident import UNCLOSED
@@ -154,6 +155,22 @@ class Transition:
         for token in self.after.tokens or ():
             tokens.setdefault(self.model.entry_of(token), []).append(token)
         return tokens
+
+    @cached_property
+    def idle(self) -> set[str]:
+        """The nodes that have a token, but no work on offer, no incident and no dead letter."""
+        idle = {token.node for token in self.after.tokens or () if token.state != "incident"}
+        busy = nodes_of(self.after.work) + nodes_of(self.unclosed)
+        return idle.difference(busy, self.next_history.given_up)
+
+    def has_not_stalled(self, task: Task) -> Verdict:
+        """A job may be backing off, unless its one piece of work has just been completed."""
+        if self.after.status != "active" or Cancel in self.next_history.accepted:
+            return None
+        is_done = task is self.task and isinstance(self.command, Complete) and not task.loop
+        if task.mode == "job" and not (is_done and task.id in self.model.entered_once):
+            return None
+        return true_at(task.id, task.id not in self.idle)
 
     def keeps_its_scope(self, node: str) -> bool:
         """Whether it is certain that no scope around this node has been cancelled."""

@@ -19,7 +19,7 @@ from unstuck.models import commands
 from unstuck.models.capabilities import needed_by_command
 from unstuck.models.observation import Loaded
 from unstuck.models.scenario import all_scenarios
-from wrong_engines.catalogue import LEGAL
+from wrong_engines.catalogue import LEGAL, WRONG
 
 GUIDE = Path(__file__).parents[1] / "docs/hypothesis.md"
 
@@ -30,7 +30,7 @@ def examples(count):
     return settings(IncidentMachine.TestCase.settings, max_examples=count * scale)
 
 
-@examples(500)
+@examples(300)
 class ReferenceEngine(IncidentMachine):
     level = "chosen"
 
@@ -79,6 +79,14 @@ def test_a_departure_from_a_ruling_fails_only_at_the_level_of_rulings():
     with pytest.raises(AssertionError) as failure:
         run_machine(variant.engine, count=1000, level="chosen")  # It stops at the first find.
     assert failure.value.args[0].violation.clause == "RETRY-7"
+
+
+def test_a_gap_in_plain_bpmn_fails_only_at_its_own_level():
+    variant = WRONG["multi-instance-task-runs-once"]
+    run_machine(variant.engine, count=300)
+    with pytest.raises(AssertionError) as failure:
+        run_machine(variant.engine, count=1000, level="bpmn")
+    assert failure.value.args[0].violation.clause == "TOKEN-9"
 
 
 def test_an_engine_that_raises_fails_with_its_own_error_as_the_cause():

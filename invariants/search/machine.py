@@ -6,11 +6,12 @@
 
     TestMyEngine = MyEngine.TestCase
 
-An example is one instance of a generated model. After each command the judge checks the
-invariants, and compares the engine's answer with the reference engine's.
+An example runs instances of one generated model, one after another. After each command the judge
+checks the invariants, and compares the engine's answer with the reference engine's.
 
-Hypothesis picks evenly among the rules that apply. So the moves that end an instance, or that
-change nothing, wait until something has failed: else few examples would get as far as an incident.
+Hypothesis picks evenly among the rules that apply, and turns some off for each example. So the
+moves that make progress have two rules each, and those that end an instance or change nothing wait
+until something has failed. Otherwise few examples would get past their first incident.
 """
 
 from contextlib import AbstractContextManager
@@ -25,6 +26,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.generator import Plan
 from unstuck.invariants.judge import KnownDifferences
+from unstuck.invariants.search.background import BACKGROUNDS, LATE_RESULTS, ticking
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.doubts import rulings_in_doubt
 from unstuck.invariants.search.drain import drain
@@ -39,12 +41,12 @@ from unstuck.invariants.search.strategies import (
     after_a_failure,
     can,
     has_an_incident,
-    not_straight_after,
+    may_stand_still,
     one_to,
 )
 from unstuck.models import commands
 from unstuck.models.commands import Command
-from unstuck.models.values import FrozenMap
+from unstuck.models.values import NO_VARIABLES, FrozenMap
 from unstuck.spec.clauses import CLAUSES, LEVELS, Level
 
 _DOUBTS: dict[type, KnownDifferences] = {}
@@ -52,7 +54,7 @@ _DOUBTS: dict[type, KnownDifferences] = {}
 
 @settings(
     max_examples=1000,
-    stateful_step_count=16,
+    stateful_step_count=30,
     phases=[phase for phase in Phase if phase is not Phase.explain],
     report_multiple_bugs=False,
     deadline=None,
@@ -77,21 +79,38 @@ class IncidentMachine(RuleBasedStateMachine):
         self._open()
         self._known = self._find_doubts()
 
-    @initialize(model=MODELS, variables=START_VARIABLES, avoid_doubts=st.booleans())
-    def start(self, model: Plan, variables: FrozenMap, avoid_doubts: bool) -> None:
-        fixture = Fixture(self.adapter, self.greeting, Case.from_plan(model), self._known)
-        assume(not fixture.loaded.declined)
-        if fixture.loaded.rejected is not None:
-            raise AssertionError(f"the engine refused a valid model: {fixture.loaded.rejected}")
-        self.run = Run(fixture, ends_run=self._binds)
+    @initialize(
+        model=MODELS,
+        variables=START_VARIABLES,
+        background=st.sampled_from(list(BACKGROUNDS)),
+        avoid_doubts=st.booleans(),
+    )
+    def start(self, model: Plan, variables: FrozenMap, background: str, avoid_doubts: bool) -> None:
+        self._fixture = Fixture(self.adapter, self.greeting, Case.from_plan(model), self._known)
+        assume(not self._fixture.loaded.declined)
+        if (reason := self._fixture.loaded.rejected) is not None:
+            raise AssertionError(f"the engine refused a valid model: {reason}")
+        self._variables, self._background = variables, BACKGROUNDS[background]
         self._avoid_doubts = avoid_doubts and not self._known.bind
-        self.run.send(commands.Start(fixture.case.process, variables))
+        self._start_an_instance()
+
+    @rule()
+    def finish_and_start_another(self) -> None:
+        if not self.run.broken:
+            self._finish()
+        if not self.run.broken:
+            self._start_an_instance()
 
     # Workers
 
     @precondition(can("complete"))
+    @rule(work=one_to("complete"))
+    def complete(self, work: Option) -> None:
+        self.complete_with_results(work, NO_VARIABLES)
+
+    @precondition(can("complete"))
     @rule(work=one_to("complete"), results=SOME_VARIABLES)
-    def complete(self, work: Option, results: FrozenMap) -> None:
+    def complete_with_results(self, work: Option, results: FrozenMap) -> None:
         results = FrozenMap(results | self.run.payloads.own_output(work))
         self.send(commands.Complete(work.id, results))
 
@@ -128,11 +147,11 @@ class IncidentMachine(RuleBasedStateMachine):
         self.send(wait.command)
 
     @precondition(after_a_failure)
-    @precondition(not_straight_after(commands.Advance))
+    @precondition(may_stand_still)
     @precondition(can("pause", "stop_short", "leap"))
     @rule(wait=one_to("pause", "stop_short", "leap"))
     def let_time_pass(self, wait: Option) -> None:
-        self.send(wait.command)
+        self.stand_still(wait.command)
 
     @precondition(can("message", "signal"))
     @rule(message=one_to("message", "signal"))
@@ -142,8 +161,13 @@ class IncidentMachine(RuleBasedStateMachine):
     # The operator
 
     @precondition(can("retry"))
+    @rule(incident=one_to("retry"))
+    def retry(self, incident: Option) -> None:
+        self.send(incident.command)
+
+    @precondition(can("retry"))
     @rule(incident=one_to("retry"), corrections=SOME_VARIABLES)
-    def retry(self, incident: Option, corrections: FrozenMap) -> None:
+    def correct_and_retry(self, incident: Option, corrections: FrozenMap) -> None:
         self.send(commands.Retry(incident.id, corrections))
 
     @precondition(can("resolve"))
@@ -162,20 +186,20 @@ class IncidentMachine(RuleBasedStateMachine):
     def cancel(self, compensate: bool) -> None:
         self.send(commands.Cancel(compensate))
 
-    @precondition(not_straight_after(commands.Query))
+    @precondition(may_stand_still)
     @precondition(can("query"))
     @rule(query=one_to("query"))
     def query(self, query: Option) -> None:
-        self.send(query.command)
+        self.stand_still(query.command)
 
     # Faults around the engine
 
     @precondition(after_a_failure)
-    @precondition(not_straight_after(commands.Restart))
+    @precondition(may_stand_still)
     @precondition(can("restart"))
     @rule()
     def restart(self) -> None:
-        self.send(commands.Restart())
+        self.stand_still(commands.Restart())
 
     @precondition(has_an_incident)
     @precondition(can("corrupt"))
@@ -183,11 +207,23 @@ class IncidentMachine(RuleBasedStateMachine):
     def corrupt_a_record(self, work: Option) -> None:
         self.send(commands.Corrupt(work.id))
 
-    @precondition(lambda self: after_a_failure(self) or not self.run.view.work)
+    @precondition(may_stand_still)
+    @precondition(can("late_outcome"))
+    @rule(outcome=one_to("late_outcome"))
+    def report_too_late(self, outcome: Option) -> None:
+        self.stand_still(_with_variables(outcome.command, LATE_RESULTS))
+
+    @precondition(may_stand_still)
+    @precondition(can("late_act"))
+    @rule(act=one_to("late_act"))
+    def act_too_late(self, act: Option) -> None:
+        self.stand_still(act.command)
+
+    @precondition(may_stand_still)
+    @precondition(after_a_failure)
     @rule(command=one_to("refused"), variables=SOME_VARIABLES)
     def send_stale_command(self, command: Option, variables: FrozenMap) -> None:
-        stale: Any = command.command
-        self.send(evolve(stale, variables=variables) if hasattr(stale, "variables") else stale)
+        self.stand_still(_with_variables(command.command, variables))
 
     # What must hold
 
@@ -200,11 +236,9 @@ class IncidentMachine(RuleBasedStateMachine):
                 raise AssertionError(story) from self.run.error
 
     def teardown(self) -> None:
-        """Liveness: once faults stop, the instance ends, or something in its model holds it."""
         try:
             if hasattr(self, "run") and not self.run.broken:
-                drain(self.run, Random(0), generous=False)
-                self.contract_holds()
+                self._finish()
         finally:
             self.close_adapter(self.adapter)
 
@@ -213,6 +247,28 @@ class IncidentMachine(RuleBasedStateMachine):
         avoided = self._avoid_doubts and self.run.avoids(command)
         if self.run.moves.allows(command) and not (avoided or self.run.broken):
             self.run.send(command)
+            self.standing_still = 0
+
+    def stand_still(self, command: Command) -> None:
+        """Send a command that should move no token."""
+        count = self.standing_still
+        self.send(command)
+        self.standing_still = count + 1
+
+    def _start_an_instance(self) -> None:
+        self.run = Run(self._fixture, ends_run=self._binds)
+        self.run.background = self._background
+        self.run.send(commands.Start(self.run.case.process, self._variables))
+        self.standing_still = 0  # for so many moves
+
+    def _finish(self) -> None:
+        """Liveness: once faults stop, the instance ends, or something in its model holds it."""
+        if self._background is ticking:  # The last workers are so slow that deadlines come first.
+            for kind in ("retry", "reach_deadline", "reach_deadline"):
+                for option in self.run.options(kind)[:1]:
+                    self.send(option.command)
+        drain(self.run, Random(0), generous=False)
+        self.contract_holds()
 
     def _open(self) -> None:
         self.adapter = self.open_adapter()
@@ -233,3 +289,7 @@ class IncidentMachine(RuleBasedStateMachine):
             self.close_adapter(self.adapter)  # a scenario may have broken it
             self._open()
         return evolve(_DOUBTS[type(self)], bind=self.level == "chosen")
+
+
+def _with_variables(command: Any, variables: FrozenMap) -> Any:
+    return evolve(command, variables=variables) if hasattr(command, "variables") else command

@@ -41,7 +41,8 @@ class Option(NamedTuple):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """How Hypothesis prints it: by its place, since ids mean nothing to a reader."""
         command: Any = self.command
-        words = [commands.OP_NAMES[type(command)]] if self.kind == "refused" else []
+        is_stale = self.kind in ("late_outcome", "late_act", "refused")
+        words = [commands.OP_NAMES[type(command)]] if is_stale else []
         for name in ("code", "name", "node", "state", "cause_class", "seconds", "older_than"):
             if (value := getattr(command, name, None)) is not None:
                 words.append(f"{name}={value!r}")
@@ -233,17 +234,23 @@ class Moves:
 
     # What must be refused
 
-    def _refused(self, view: ClientView) -> "_Found":
+    def _late_outcome(self, view: ClientView) -> "_Found":
         for work in view.withdrawn:
             yield commands.Complete(work.id), *_where(work)
             yield commands.Fail(work.id), *_where(work)
-        if view.withdrawn:
-            yield (commands.Throw(view.withdrawn[-1].id, UNKNOWN_CODE),)
-            yield (commands.Expire(view.withdrawn[-1].id),)
+
+    def _late_act(self, view: ClientView) -> "_Found":
         for each in view.incidents:
             if each.state not in WAITING:
                 for act in (commands.Retry, commands.Resolve, commands.GiveUp):
                     yield act(each.id), *self._at(each)
+
+    def _refused(self, view: ClientView) -> "_Found":
+        yield from self._late_outcome(view)
+        if view.withdrawn:
+            yield (commands.Throw(view.withdrawn[-1].id, UNKNOWN_CODE),)
+            yield (commands.Expire(view.withdrawn[-1].id),)
+        yield from self._late_act(view)
         for work in view.work[:1]:
             if self._mode(work) != "job":
                 yield commands.Expire(work.id), *_where(work)
@@ -279,6 +286,8 @@ KINDS: dict[str, Callable[[Moves, ClientView], _Found]] = {
     "query": Moves._query,
     "restart": Moves._restart,
     "corrupt": Moves._corrupt,
+    "late_outcome": Moves._late_outcome,
+    "late_act": Moves._late_act,
     "refused": Moves._refused,
 }
 

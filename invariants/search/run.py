@@ -11,11 +11,12 @@ from unstuck.invariants.adapter import Adapter, AdapterError, Explorable, open_r
 from unstuck.invariants.fields import only_declared
 from unstuck.invariants.judge import Hold, Judge, KnownDifferences, Violation, holds
 from unstuck.invariants.scripted import with_bpmn
+from unstuck.invariants.search.background import Background, quiet
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.search.moves import Moves, Option
 from unstuck.invariants.search.payloads import Payloads
 from unstuck.invariants.search.view import ClientView
-from unstuck.models.commands import Act, Command, Restart
+from unstuck.models.commands import Act, Command
 from unstuck.models.expressions import METER
 from unstuck.models.observation import Greeting, Loaded, Observation
 from unstuck.models.scenario import Move, Names, UnresolvedError
@@ -80,7 +81,7 @@ class Run:
         self._inside, self._fields = explorable(fixture.adapter), fixture.fields
         self.case, self.moves, self.payloads = fixture.case, fixture.moves, fixture.payloads
         self.view = ClientView()
-        self.restarts_after_each_command = False
+        self.background: Background = quiet
         self.error: Exception | None = None
         self.transcript: Transcript = []
         self.violations: dict[Hashable, tuple[Violation, int]] = {}
@@ -108,13 +109,14 @@ class Run:
 
     def send(self, command: Command) -> None:
         self._exchange(command)
-        if self.restarts_after_each_command and not self.broken and command != Restart():
-            self._exchange(Restart())
+        extra = None if self.broken else self.background(command, self.view)
+        if extra and self.moves.allows(extra):
+            self._exchange(extra)
 
     def replay(self, moves: list[Move], until: Hashable) -> None:
         """Play those of the moves that still mean something, until this cause shows."""
         names = Names()
-        for command in filter(None, (_resolved(move, names) for move in moves)):
+        for command in filter(None, (resolved(move, names) for move in moves)):
             self.send(command)
             if self.broken or until in self.violations:
                 return
@@ -189,7 +191,7 @@ class Run:
         self.broken |= violation.clause == NO_ANSWER or self._ends_run(violation.clause)
 
 
-def _resolved(move: Move, names: Names) -> Command | None:
+def resolved(move: Move, names: Names) -> Command | None:
     """In a simpler run a node may have lost its twin, its iteration or the call around it."""
     with suppress(UnresolvedError):
         return names.resolve(move)

@@ -25,8 +25,9 @@ def can(*kinds: str) -> Precondition:
     return lambda self: any(next(self.run.moves.of(kind, self.run.view), None) for kind in kinds)
 
 
-def not_straight_after(kind: type) -> Precondition:
-    return lambda self: not isinstance(self.run.transcript[-1][0], kind)
+def may_stand_still(self: Any) -> bool:
+    """Moves that should change nothing are always open, and would crowd out the others."""
+    return bool(self.standing_still < 2)
 
 
 def has_an_incident(self: Any) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.generator import can_run_a_model, random_plan
+from unstuck.invariants.search.background import quiet, restarts
 from unstuck.invariants.search.campaign import Campaign, Options
 from unstuck.invariants.search.case import Case, Place
 from unstuck.invariants.search.drain import drain
@@ -148,8 +149,7 @@ class Driver:
         self._asides_left = rng.choice((0, 0, 1, 2, 3))
         # The other runs go anywhere, so that the invariants see what a ruling in doubt touches.
         self._avoids_doubts = rng.random() < 0.75
-        restarts = rng.random() < 0.08 and run.moves.allows(commands.Restart())
-        run.restarts_after_each_command = restarts
+        run.background = restarts if rng.random() < 0.08 else quiet
 
     def start(self, route: list[Hop]) -> None:
         """Start an instance, and lead it along the route."""

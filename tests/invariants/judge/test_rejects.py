@@ -83,6 +83,11 @@ def work_at_the_incident(before, after):
     return evolve(after, work=tuple(work))
 
 
+def stalled(before, after):
+    tokens = (evolve(token, state="active") for token in (*before.tokens, *after.tokens))
+    return evolve(after, status="active", work=(), incidents=(), tokens=tuple(tokens))
+
+
 def announced_again(before, after):
     facts = [Fact("raised", incident.id, incident.cause_class) for incident in after.incidents]
     return evolve(after, facts=tuple(facts))
@@ -133,6 +138,7 @@ CASES = {
     "no_completion_past_a_dead_letter": showing(status="completed"),
     # raising
     "failed_tasks_raise_an_incident": no_incident,
+    "output_mappings_succeed_or_raise": stalled,
     "each_failure_has_its_own_incident": no_incident,
     "failed_retries_update_their_incident": closed,
     "first_failure_times_never_change": each("incidents", first_failed_at=-1),
@@ -170,6 +176,7 @@ CASES = {
     "completion_conditions_wait_for_failed_iterations": closed,
     "incidents_name_their_ordinal": each("incidents", iteration=None),
     "failures_before_any_iteration_have_no_ordinal": an_ordinal,
+    "failing_collections_raise_an_incident": stalled,
     "failures_between_iterations_have_no_ordinal": an_ordinal,
     "retried_conditions_repeat_no_iteration": first_ordinal,
     # boundaries
@@ -188,6 +195,7 @@ CASES = {
     "resolving_closes_the_incident": no_incident,
     "resolved_nodes_are_not_executed": work_at_the_incident,
     "resolved_tokens_move_on": as_before("tokens"),
+    "resolved_iterations_move_their_activity_on": stalled,
     "giving_up_leaves_a_dead_letter": showing(status="terminated"),
     "cancelling_terminates": nothing_happens,
     "dead_letters_allow_compensation": refused,
