@@ -36,16 +36,17 @@ known_failures:
   scenario: raise/a-cycle-of-flows-that-never-waits-is-an-incident
   reason: 'endless_loop_overflows: A loop that never waits goes round until the stack overflows.'
 - clause: TOKEN-8
-  scenario: token/an-ended-instance-offers-no-work
-  reason: 'work_outlives_the_run: A service that is under way when the run ends with an error, or
+  also:
+  - TOKEN-10
+  scenario:
+  - token/an-ended-instance-offers-no-work
+  - token/a-terminate-end-stops-tracks-that-have-only-just-begun
+  reason: 'work_outlives_the_run, terminate_is_completion: A service that is under way when the run ends with an error, or
     that starts just after a terminate end, is left running.'
 - clause: TOKEN-9
   scenario: token/a-join-takes-one-token-from-each-flow
   reason: 'one_token_at_a_time: An activity runs for one token at a time: a second waits until the
     first has left. Two flows from one node to the same target carry one token.'
-- clause: TOKEN-10
-  scenario: token/a-terminate-end-stops-tracks-that-have-only-just-begun
-  reason: 'terminate_is_completion: A run that reaches a terminate end event ends like any other.'
 - clause: JOB-7
   scenario: job/a-catch-all-does-not-take-a-technical-failure
   reason: 'failure_is_an_error: A technical failure is an error like any other, so a catch-all boundary

@@ -9,10 +9,6 @@ judged: [RAISE-1, RAISE-2, RAISE-3, RAISE-4, RAISE-7, RAISE-8, RAISE-12, RAISE-1
   ACT-5, ACT-6, ACT-7, ACT-11]
 partly_checked: [RETRY-1, ITER-1, ITER-12]
 known_failures:
-- clause: RAISE-1
-  scenario: raise/a-failing-output-mapping-is-an-incident
-  reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction
-    back. The caller gets the error, the task stays as it was, and there is no incident.'
 - clause: RAISE-2
   field: incident.cause
   scenario: raise/an-exhausted-jobs-incident-has-its-diagnostic
@@ -36,22 +32,12 @@ known_failures:
   - raise/failing-again-keeps-the-same-incident
   reason: 'new_incident_each_time: Setting retries resolves the incident at once, and failing again
     creates another.'
-- clause: RAISE-13
-  scenario: raise/a-failing-output-mapping-writes-nothing
-  reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction
-    back. The caller gets the error, the task stays as it was, and there is no incident.'
 - clause: RAISE-14
   scenario:
   - raise/a-boundary-that-cannot-be-armed-stops-its-activity
   - raise/boundaries-tick-while-the-inputs-fail
   reason: 'entry_is_one_transaction: A node is entered in one transaction, so while that fails none
     of its boundaries is armed.'
-- clause: RAISE-19
-  scenario:
-  - raise/a-sub-process-repeats-only-its-way-out
-  - raise/a-task-that-cannot-choose-a-flow-writes-nothing
-  reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction
-    back. The caller gets the error, the task stays as it was, and there is no incident.'
 - clause: CALL-1
   scenario:
   - call/a-childs-error-end-is-an-incident-at-the-call
@@ -61,13 +47,11 @@ known_failures:
     nothing catches acts as a plain end event. A failed child stays alive and holds the incident.
     The call has one that points to it, and a retry resumes the same child.'
 - clause: CALL-3
+  also:
+  - CALL-4
   scenario:
   - call/retrying-a-call-starts-every-level-afresh
   - call/retrying-a-call-starts-its-child-from-the-beginning
-  reason: 'child_keeps_its_incident: A failed child stays alive and holds the incident. The call has
-    one that points to it, and a retry resumes the same child.'
-- clause: CALL-4
-  scenario:
   - call/a-childs-outputs-return-on-success-only
   - call/a-retried-call-starts-the-latest-version
   reason: 'child_keeps_its_incident: A failed child stays alive and holds the incident. The call has
@@ -117,11 +101,11 @@ known_failures:
   reason: 'worker_owns_retries: An external task has no retries or waits but those that its worker
     sets, and a lock that runs out costs none.'
 - clause: RETRY-7
-  scenario: retry/a-retry-under-way-keeps-its-incident
-  reason: 'new_incident_each_time: Setting retries resolves the incident at once, and failing again
-    creates another.'
-- clause: RETRY-8
-  scenario: retry/a-retry-resolves-its-incident-when-the-task-completes
+  also:
+  - RETRY-8
+  scenario:
+  - retry/a-retry-under-way-keeps-its-incident
+  - retry/a-retry-resolves-its-incident-when-the-task-completes
   reason: 'new_incident_each_time: Setting retries resolves the incident at once, and failing again
     creates another.'
 - clause: RETRY-9
@@ -165,12 +149,18 @@ known_failures:
   reason: 'completion_condition_drops_a_failure: A true completion condition cancels a failed iteration
     too, and deletes its incident.'
 - clause: SECTION-3
+  also:
+  - RAISE-1
+  - RAISE-13
+  - RAISE-19
+  - SECTION-4
   scenario:
   - section/a-failing-completion-condition-has-a-section-and-no-ordinal
   - section/a-sequences-failed-completion-condition-repeats-no-sub-process
-  reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction
-    back. The caller gets the error, the task stays as it was, and there is no incident.'
-- clause: SECTION-4
-  scenario: section/an-activity-has-one-incident-of-its-own
+  - raise/a-failing-output-mapping-writes-nothing
+  - raise/a-failing-output-mapping-is-an-incident
+  - raise/a-sub-process-repeats-only-its-way-out
+  - raise/a-task-that-cannot-choose-a-flow-writes-nothing
+  - section/an-activity-has-one-incident-of-its-own
   reason: 'failure_rolls_back: An expression that fails on the way out of a node rolls the transaction
     back. The caller gets the error, the task stays as it was, and there is no incident.'

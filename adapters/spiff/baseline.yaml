@@ -3,9 +3,9 @@
 judged: [RAISE-1, RAISE-3, RAISE-4, RAISE-8, RAISE-12, RAISE-14, CALL-1, CALL-2, CALL-4, TOKEN-3,
   TOKEN-4, TOKEN-5, TOKEN-7, TOKEN-8, TOKEN-9, TOKEN-10, TOKEN-12, JOB-3, JOB-7, RETRY-1, RETRY-2,
   RETRY-6, RETRY-7, RETRY-8, BOUNDARY-2, BOUNDARY-3, BOUNDARY-5, EVENT-1, EVENT-4, EVENT-6, EVENT-10,
-  ITER-1, ITER-3, ITER-4, ITER-5, ITER-8, ITER-9, ITER-11, SECTION-2, SECTION-3, SECTION-4, SECTION-7,
-  STORE-3, STORE-4, ACT-2, ACT-3, ACT-5, ACT-6, ACT-7, ACT-11]
-partly_checked: [RAISE-7, CALL-3, BOUNDARY-1, ITER-2, ITER-12, STORE-1]
+  ITER-1, ITER-3, ITER-4, ITER-8, ITER-9, ITER-11, SECTION-2, SECTION-3, SECTION-4, SECTION-7, STORE-3,
+  STORE-4, ACT-2, ACT-5, ACT-6, ACT-11]
+partly_checked: [RAISE-7, CALL-3, BOUNDARY-1, ITER-2, ITER-5, ITER-12, STORE-1, ACT-3]
 known_failures:
 - clause: RAISE-4
   scenario:
@@ -13,19 +13,6 @@ known_failures:
   - raise/an-uncaught-error-end-fails-the-instance
   reason: 'uncaught_error_end_is_plain: An error end event that nothing catches acts as a plain end
     event. The error is queued for the host.'
-- clause: RAISE-12
-  scenario:
-  - raise/a-gateway-with-no-way-out-cannot-be-resolved
-  - raise/a-gateways-condition-fails-until-its-data-is-mended
-  reason: 'conditions_are_python, acts_are_not_checked: A condition is true or false as Python has
-    it, so None is false and no failure. The engine does as its host says: it completes a gateway
-    that could not choose or an iteration that has no output, and cancels a workflow that has completed.'
-- clause: RAISE-14
-  scenario:
-  - raise/a-boundary-that-cannot-be-armed-stops-its-activity
-  - raise/a-failing-timer-expression-is-an-incident
-  reason: 'failure_between_tasks_is_raised: An expression that fails as a node is entered, or between
-    iterations, is raised to the caller. No task goes to ERROR.'
 - clause: CALL-1
   also:
   - CALL-4
@@ -51,27 +38,26 @@ known_failures:
     has completed. ERROR counts as finished, so a boundary, a terminate end or a cancel leaves a failed
     task as it is, and it can still be run or completed afterwards.'
 - clause: TOKEN-8
+  also:
+  - TOKEN-10
   scenario:
   - token/a-cancel-overtakes-every-incident
   - token/a-fatal-failure-elsewhere-overtakes
   - token/a-terminate-end-overtakes
   - token/an-enclosing-boundary-overtakes-and-says-so
   - token/an-ended-instance-offers-no-work
-  reason: 'uncaught_error_end_is_plain, failed_task_is_finished, terminate_misses_a_new_branch: An
+  - token/a-terminate-end-stops-tracks-that-have-only-just-begun
+  reason: 'uncaught_error_end_is_plain, failed_task_is_finished, terminate_misses_a_new_branch, terminate_is_completion: An
     error end event that nothing catches acts as a plain end event. The error is queued for the host.
     ERROR counts as finished, so a boundary, a terminate end or a cancel leaves a failed task as it
     is, and it can still be run or completed afterwards. A branch that begins in the same step as
     a terminate end still has its first task run.'
 - clause: TOKEN-9
   scenario: token/a-join-takes-two-flows-from-one-fork
-  reason: 'join_drops_a_started_scope, sequence_needs_an_output: A parallel gateway that two flows
+  reason: 'join_drops_a_started_scope, sequence_needs_an_output, data_belongs_to_a_branch: A parallel gateway that two flows
     from one node reach can drop a sub-process that it has started. Every later step then raises that
     its task is not found, until a restart. With no output collection, a sequence merges the first
     iteration''s item into the activity''s data, and then raises that the item already exists.'
-- clause: TOKEN-10
-  scenario: token/a-terminate-end-stops-tracks-that-have-only-just-begun
-  reason: 'terminate_is_completion: A workflow that reaches a terminate end event is completed, with
-    success.'
 - clause: TOKEN-12
   scenario: token/an-inclusive-join-fires-when-the-incident-is-overtaken
   reason: 'inclusive_join_passes_a_failure: An inclusive join does not wait for a task in ERROR.'
@@ -81,11 +67,11 @@ known_failures:
   reason: 'data_belongs_to_a_branch: Each task has its own copy of the data, so a failed task does
     not see what a parallel branch writes later.'
 - clause: RETRY-7
-  scenario: retry/a-retry-under-way-keeps-its-incident
-  reason: 'no_incident_record: A failure is only a task''s state, ERROR. Running the task again or
-    completing it leaves no trace of the failure.'
-- clause: RETRY-8
-  scenario: retry/a-retry-resolves-its-incident-when-the-task-completes
+  also:
+  - RETRY-8
+  scenario:
+  - retry/a-retry-under-way-keeps-its-incident
+  - retry/a-retry-resolves-its-incident-when-the-task-completes
   reason: 'no_incident_record: A failure is only a task''s state, ERROR. Running the task again or
     completing it leaves no trace of the failure.'
 - clause: BOUNDARY-2
@@ -110,43 +96,36 @@ known_failures:
   scenario: iter/the-next-task-sees-outputs-by-position
   reason: 'outputs_in_order_of_finishing: Outputs are appended to a list as iterations finish, so
     a retried one comes last.'
-- clause: ITER-5
-  scenario: iter/a-sequence-keeps-the-items-that-it-began-with
-  reason: 'sequence_needs_an_output: With no output collection, a sequence merges the first iteration''s
-    item into the activity''s data, and then raises that the item already exists.'
 - clause: ITER-8
   scenario:
   - iter/a-completion-condition-waits-for-a-failed-iteration
   - iter/a-completion-condition-waits-for-a-failed-sub-process
   reason: 'completion_condition_passes_a_failure: A true completion condition completes the activity
     although an iteration is in ERROR.'
-- clause: SECTION-2
-  scenario: section/a-failing-count-starts-no-sub-process
-  reason: 'failure_between_tasks_is_raised: An expression that fails as a node is entered, or between
-    iterations, is raised to the caller. No task goes to ERROR.'
 - clause: SECTION-3
+  also:
+  - RAISE-12
+  - SECTION-2
+  - SECTION-7
   scenario:
   - section/a-failing-completion-condition-has-a-section-and-no-ordinal
   - section/a-sequences-failed-completion-condition-repeats-no-sub-process
   - section/retrying-a-completion-condition-repeats-no-sub-process
-  reason: 'failure_between_tasks_is_raised: An expression that fails as a node is entered, or between
-    iterations, is raised to the caller. No task goes to ERROR.'
+  - section/a-failing-count-starts-no-sub-process
+  - section/a-failing-loop-condition-repeats-no-pass
+  - raise/a-gateway-with-no-way-out-cannot-be-resolved
+  - raise/a-gateways-condition-fails-until-its-data-is-mended
+  reason: 'failure_between_tasks_is_raised, conditions_are_python, acts_are_not_checked: A condition is true or false as Python has
+    it, so None is false and no failure. The engine does as its host says: it completes a gateway
+    that could not choose or an iteration that has no output, and cancels a workflow that has completed.'
 - clause: SECTION-4
+  also:
+  - RAISE-14
   scenario:
   - section/a-loop-condition-that-is-null-has-failed
   - section/a-missing-or-mistyped-collection-has-no-section
   - section/an-activity-has-one-incident-of-its-own
+  - raise/a-boundary-that-cannot-be-armed-stops-its-activity
+  - raise/a-failing-timer-expression-is-an-incident
   reason: 'failure_between_tasks_is_raised: An expression that fails as a node is entered, or between
     iterations, is raised to the caller. No task goes to ERROR.'
-- clause: SECTION-7
-  scenario: section/a-failing-loop-condition-repeats-no-pass
-  reason: 'failure_between_tasks_is_raised: An expression that fails as a node is entered, or between
-    iterations, is raised to the caller. No task goes to ERROR.'
-- clause: ACT-3
-  scenario: act/resolve-goes-on-with-the-current-data
-  reason: 'data_belongs_to_a_branch: Each task has its own copy of the data, so a failed task does
-    not see what a parallel branch writes later.'
-- clause: ACT-7
-  scenario: act/a-corrected-item-stays-in-its-iteration
-  reason: 'sequence_needs_an_output: With no output collection, a sequence merges the first iteration''s
-    item into the activity''s data, and then raises that the item already exists.'

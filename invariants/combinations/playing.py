@@ -9,6 +9,7 @@ from attrs import evolve
 
 from unstuck.invariants.adapter import Adapter
 from unstuck.invariants.combinations.table import Cell, cells
+from unstuck.invariants.search.background import quiet, restarts
 from unstuck.invariants.search.campaign import Campaign, Options
 from unstuck.invariants.search.case import Case
 from unstuck.invariants.search.drain import drain
@@ -80,7 +81,7 @@ class _Story:
 
     def __init__(self, cell: Cell, run: Run) -> None:
         self._cell, self._run, self._view = cell, run, run.view
-        run.restarts_after_each_command = cell.restart == "after every command"
+        run.background = restarts if cell.restart == "after every command" else quiet
         items = ["a"] if cell.ordinal == "only" else ["a", "b", "c"]
         given = {"items": items, "size": len(items), "order": 1}
         self._variables = FrozenMap(

@@ -45,6 +45,10 @@ class Known:
     def symptom(self) -> Symptom:
         return Symptom(self.clause, self.field)
 
+    @property
+    def clauses(self) -> set[str]:
+        return {self.clause, *self.also}
+
     def names(self, scenario: str) -> bool:
         return self.flaky or any(fnmatchcase(scenario, each) for each in self.scenario)
 
@@ -81,14 +85,24 @@ class Baseline:
         )
 
     def entries_for(self, finding: EngineFinding) -> list[Known]:
-        return [each for each in self.known_failures if each.symptom == finding.symptom]
+        """Which of a cause's clauses comes first depends on the scenarios that were played."""
+        return [
+            each
+            for each in self.known_failures
+            if each.field == finding.symptom.field
+            if each.clause == finding.clause
+            or (
+                (each.clause in finding.also or finding.clause in each.also)
+                and any(map(each.names, finding.failed))
+            )
+        ]
 
     def find(self, finding: EngineFinding) -> Known | None:
         """The entry for this cause, unless it now fails more scenarios or breaks more clauses."""
         entries = self.entries_for(finding)
         named = all(any(each.names(id) for each in entries) for id in finding.failed)
-        also = {clause for each in entries for clause in each.also}
-        return entries[0] if entries and named and also.issuperset(finding.also) else None
+        clauses = {clause for each in entries for clause in each.clauses}
+        return entries[0] if named and clauses >= {finding.clause, *finding.also} else None
 
     def _check(self) -> None:
         for key in ("judged", "partly_checked"):

@@ -3,19 +3,19 @@
 Within a run, a difference in behaviour may explain whatever goes wrong after it, and a difference
 in an optional field whatever goes wrong with that field. A symptom is a cause of its own if it
 shows in some run with nothing to explain it. A less binding clause never explains a more binding
-one, so a ruling cannot take the blame for a required clause.
+one, so a ruling cannot take the blame for a required clause. Causes are then merged if the engine
+departs from the reference in the same way in each.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from attrs import evolve
 
-from unstuck.invariants.judge import INVARIANTS
-from unstuck.invariants.kit.findings import ANSWERS, LOAD, LOADS, EngineFinding, Symptom
+from unstuck.invariants.kit.effects import departure
+from unstuck.invariants.kit.findings import LOAD, EngineFinding, Symptom
 from unstuck.spec.clauses import CLAUSES, LEVELS
 
-_SURE = {ANSWERS, LOADS, *(each.name for each in INVARIANTS)}
 _ORDER = {id: at for at, id in enumerate([LOAD, *CLAUSES])}
 
 
@@ -68,11 +68,26 @@ def by_cause(runs: Iterable[Sequence[EngineFinding]]) -> list[EngineFinding]:
         )
         for symptom, findings in alone.items()
     )
-    # An invariant is sure of its clause. A scenario may fail for a fault that lies on its way.
-    certain = {each.symptom for run in runs for each in run if each.violation.invariant in _SURE}
-    return sorted(
+    sure = {each.symptom for run in runs for each in run if each.is_sure}
+    ranked = sorted(
         causes,
-        key=lambda it: (_binding(it.symptom), it.symptom not in certain, rank[it.symptom], it.name),
+        key=lambda it: (_binding(it.symptom), it.symptom not in sure, rank[it.symptom], it.name),
+    )
+    alike: dict[Hashable, list[EngineFinding]] = defaultdict(list)
+    for each in ranked:
+        is_behaviour = each.symptom.field is None and not each.is_breakdown
+        alike[(is_behaviour and departure(each.transcript)) or each.symptom].append(each)
+    return [_merged(each) for each in alike.values()]
+
+
+def _merged(alike: list[EngineFinding]) -> EngineFinding:
+    clauses = {clause for each in alike for clause in (each.clause, *each.also)}
+    return evolve(
+        alike[0],
+        repeats=all(each.repeats for each in alike),
+        sources=tuple(dict.fromkeys(id for each in alike for id in each.sources)),
+        failed=tuple(dict.fromkeys(id for each in alike for id in each.failed)),
+        also=tuple(sorted(clauses - {alike[0].clause}, key=_ORDER.__getitem__)),
     )
 
 

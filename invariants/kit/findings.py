@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from unstuck.invariants.judge import Violation
+from unstuck.invariants.judge import INVARIANTS, Violation
 from unstuck.invariants.lockstep import AGREES
 from unstuck.invariants.scripted import governing
 from unstuck.invariants.story import Story, tell
@@ -26,6 +26,7 @@ LOAD = "load"
 BREAKDOWN = "breakdown"
 
 ANSWERS, LOADS = "keeps_to_the_protocol", "loads_what_it_declared"
+_SURE = {ANSWERS, LOADS, *(each.name for each in INVARIANTS)}
 
 
 class Symptom(NamedTuple):
@@ -84,6 +85,11 @@ class EngineFinding:
     @property
     def is_breakdown(self) -> bool:
         return self.symptom.is_breakdown
+
+    @property
+    def is_sure(self) -> bool:
+        """An invariant is sure of its clause. A scenario may fail for a fault on its way."""
+        return self.violation.invariant in _SURE
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from attrs import evolve
@@ -10,6 +11,7 @@ from unstuck.invariants.adapter import DEFAULT_TIMEOUT, AdapterError, open_refer
 from unstuck.invariants.combinations import cover
 from unstuck.invariants.judge import KnownDifferences, Violation
 from unstuck.invariants.kit.causes import by_cause
+from unstuck.invariants.kit.control import gap_behind
 from unstuck.invariants.kit.findings import (
     SEARCH,
     TABLE,
@@ -84,6 +86,8 @@ class _Run:
         if options.scenarios:
             self._play_scenarios()
         self._note_doubts()
+        for played in verdicts.scenario_runs:
+            self._note_scenario(played)
         if options.table:
             verdicts.table = self._explore(TABLE, partial(cover, strength=options.strength))
         if options.runs:
@@ -112,7 +116,37 @@ class _Run:
             played = run_scenario(scenario, self._engine, options.reference)
             verdicts.scenario_runs.append(played)
             verdicts.checks += played.checks
-            self._note(played.findings)
+
+    def _note_scenario(self, played: ScenarioRun) -> None:
+        if (controlled := self._controlled(played.findings)) != played.findings:
+            played.findings, played.obstacle = controlled, f"it differs on {controlled[-1].clause}"
+        self._note(played.findings)
+
+    def _controlled(self, findings: list[EngineFinding]) -> list[EngineFinding]:
+        """A run's findings, with a gap in plain BPMN in place of those that came after it."""
+        suspects = list(filter(self._is_suspect, findings))
+        for length, suspect in sorted({each.length: each for each in suspects}.items()):
+            if gaps := self._gaps_behind(suspect):
+                return [it for it in findings if it.length < length or it not in suspects] + gaps
+        return findings
+
+    def _is_suspect(self, finding: EngineFinding) -> bool:
+        """A fault in display may show in every run, so that takes a known gap to be doubted."""
+        if finding.is_breakdown or finding.symptom.level == "bpmn":
+            return False
+        has_a_gap = not all(map(is_chosen, self._known.rulings))
+        is_display = finding.is_sure and finding.symptom.field
+        return self._verdicts.in_lock_step and (has_a_gap or not is_display)
+
+    def _gaps_behind(self, finding: EngineFinding) -> list[EngineFinding]:
+        doubts = tuple(sorted(filter(is_chosen, self._verdicts.in_doubt)))
+        greeting, control = self._engine.hello(), []
+        with self._engine.aside(), suppress(AdapterError):
+            if not self._out_of_time():
+                control = gap_behind(finding.transcript, self._engine, greeting, doubts)
+        found = violations_in(control, greeting, open_reference(), doubts) if control else []
+        gaps = [recorded(finding.source, violation, control[:end]) for violation, end in found]
+        return [_doubting(each, doubts) for each in gaps if each.symptom.level == "bpmn"]
 
     def _note(self, findings: list[EngineFinding]) -> None:
         for each in findings:
@@ -126,6 +160,8 @@ class _Run:
         options, scenario_runs = self._options, self._verdicts.scenario_runs
         for played in scenario_runs:
             self._known.rulings |= set(filter(is_chosen, played.scenario.clauses)) - played.passed
+            differed = (each for each in played.findings if each.symptom.level != "required")
+            self._known.rulings |= {each.clause for each in differed}
         will_compare = self._verdicts.in_lock_step and options.explores
         some_left_out = len(scenario_runs) < len(options.every_scenario)
         if some_left_out and will_compare and not self._reason_to_stop():
@@ -195,7 +231,7 @@ class _Run:
             if Symptom.of(violation) != finding.symptom and not self._is_excused(violation)
         ]
         self._shrunk.append(finding)
-        self._note([_doubting(each, doubts) for each in (finding, *others)])
+        self._note(self._controlled([_doubting(each, doubts) for each in (finding, *others)]))
 
     def _doubts_behind(self, finding: EngineFinding) -> tuple[str, ...]:
         """The fewest rulings and fields that a replay must doubt to blame the same clause."""
@@ -208,13 +244,19 @@ class _Run:
         return tuple(needed)
 
     def _causes(self) -> list[EngineFinding]:
-        causes, options = by_cause(self._runs), self._options
+        """A ruling in doubt can spoil a control run. So there is another once a story is short."""
+        options = self._options
         shrinker = Shrinker(self._engine, options.reference, self._out_of_time)
         short = [each.transcript for each in self._shrunk]
-        for at, finding in enumerate(causes):
+        causes = by_cause(self._runs)
+        for at, found in enumerate(causes):
             options.on_progress("shrinking", at, len(causes))
-            if finding.transcript not in short:
-                finding = shrinker.shrink(finding)
+            finding = found if found.transcript in short else shrinker.shrink(found)
+            if finding.transcript != found.transcript and self._controlled([finding]) != [finding]:
+                self._runs = [
+                    [it for it in run if it.transcript != found.transcript] for run in self._runs
+                ]
+                return self._causes()
             causes[at] = _doubting(finding, self._doubts_behind(finding))
         return causes
 

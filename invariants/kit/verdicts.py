@@ -298,7 +298,7 @@ class Verdicts:
     def _outdated(self, known: Known) -> list[str]:
         """The places where the run did all that might show this failure, and did not see it."""
         found = (each for played in self.scenario_runs for each in played.findings)
-        seen = [each.source for each in found if each.symptom == known.symptom]
+        seen = [it.source for it in found if it.symptom == known.symptom or it.clause in known.also]
         broken = any(known.clause in (each.clause, *each.also) for each in self.findings)
         untried = self._untried(known)
         return [

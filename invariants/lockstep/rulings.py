@@ -51,6 +51,12 @@ def _reaches_an_inclusive_join(step: ReferenceStep) -> bool:
     return any(is_a(node, el.InclusiveGateway) for node in step.took(EXECUTION, "wait"))
 
 
+def _fires_a_timer_among_rivals(step: ReferenceStep) -> bool:
+    """A catching event is entered when its timer is set, and any other when its timer fires."""
+    fired = (node for node in step.entered if not isinstance(node, el.CatchEvent))
+    return any(is_a(node, el.Timer) for node in fired) and step.trace[-1].concurrent
+
+
 def _failed_jobs(step: ReferenceStep) -> list[el.Task]:
     tasks = step.took(JOB, "back_off", "exhaust")
     return [task for task in tasks if isinstance(task, el.Task) and task.mode == "job"]
@@ -143,7 +149,7 @@ RULINGS = (
     Ruling("RETRY-8", lambda s: s.took(INCIDENT, "succeed"), _STATES),
     Ruling("RETRY-9", lambda s: s.had("retrying") and s.enters(el.Error), _STATES),
     Ruling("RETRY-10", lambda s: s.model.has_several_versions),
-    Ruling("BOUNDARY-4", lambda s: s.enters(el.Timer) and s.trace[-1].concurrent),
+    Ruling("BOUNDARY-4", _fires_a_timer_among_rivals),
     Ruling("EVENT-2", lambda s: s.model.has("triggered_by_event"), ("subscriptions",)),
     Ruling("EVENT-2", lambda s: any(getattr(n, "triggered_by_event", False) for n in s.entered)),
     Ruling("EVENT-3", lambda s: s.failed_while("entering")),

@@ -16,6 +16,7 @@ from unstuck.invariants.judge import Judge
 from unstuck.invariants.kit import Options, conform, replay
 from wrong_engines import measuring
 from wrong_engines.catalogue import LEGAL, WRONG
+from wrong_engines.gaps import GAPS
 from wrong_engines.patching import Engine, instead_of
 from wrong_engines.report import LEAST_SHARE, LONGEST_MEDIAN_STORY
 
@@ -37,6 +38,20 @@ def test_the_kit_fails_it_on_its_own_clause(name):
 def test_a_boundary_that_stops_listening_or_listens_twice_breaks_a_required_clause(name):
     verdicts = conform(WRONG[name].engine, Options(clauses=["EVENT"], runs=0))
     assert verdicts.conclusion == "does_not_conform"
+
+
+@pytest.mark.parametrize("name", GAPS)
+def test_a_gap_in_plain_bpmn_is_blamed_on_no_required_clause(name):
+    options = Options(runs=Options().runs if DEEP else 0)
+    verdicts = conform(lambda: Engine(GAPS[name]), options)
+    assert {each.symptom.level for each in verdicts.findings} - {"chosen"} == {"bpmn"}
+
+
+def test_a_gap_hides_no_fault_in_incidents_and_passes_nothing_that_it_hinders():
+    patches = GAPS["multi_instance_task_runs_once"], *WRONG["catch-all-is-ignored"].patches
+    verdicts = conform(lambda: Engine(*patches), Options(runs=0))
+    assert [each.clause for each in verdicts.findings if verdicts.counts(each)] == ["RAISE-3"]
+    assert verdicts.clauses["SECTION-3"].outcome == "partly_checked"
 
 
 def test_the_search_alone_catches_nearly_all_with_short_stories():

@@ -1,7 +1,9 @@
-title: A retried call starts the latest version
+title: Retrying a call starts its child from the beginning
 clauses:
-- CALL-4
-cut_from: call/a-retried-call-starts-the-latest-version
+- CALL-3
+faults:
+- call-boundary
+cut_from: call/retrying-a-call-starts-its-child-from-the-beginning
 model:
   main:
     flows:
@@ -14,23 +16,16 @@ model:
   child:
     flows:
     - child_start -> a
-    - a -> child_end
+    - a -> b
+    - b -> child_end
     nodes:
       child_start: {type: start}
       a: {type: task, mode: job, job_policy: {retries: 0}}
+      b: {type: task, mode: job, job_policy: {retries: 0}}
       child_end: {type: end}
 steps:
 - start: main
-- fail: child/a
-- load:
-    child:
-      flows:
-      - start -> mended
-      - mended -> end
-      nodes:
-        start: {type: start}
-        mended: {type: task, mode: job, job_policy: {retries: 0}}
-        end: {type: end}
-  incident_policy: null
+- complete: child/a
+- fail: child/b
 - retry: call
-  see: {work: [{process: child, node: mended}]}
+  see: {work: [{process: child, node: a}]}

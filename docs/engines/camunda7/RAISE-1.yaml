@@ -1,20 +1,20 @@
-title: A failing output mapping is an incident
+title: A failing completion condition has a section and no ordinal
 clauses:
-- RAISE-1
+- SECTION-3
 faults:
 - silent-stall
-cut_from: raise/a-failing-output-mapping-is-an-incident
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
     - start -> a
     - a -> end
     nodes:
-      a: {type: task, mode: job, outputs: [{target: x, source: '=assert(null, false)'}], job_policy: {
-          retries: 0}}
+      a: {type: task, mode: job, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null,
+            false)'}, job_policy: {retries: 0}}
       start: {type: start}
       end: {type: end}
 steps:
 - start: main
 - complete: a
-  see: {status: active}
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

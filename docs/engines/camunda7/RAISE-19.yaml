@@ -1,17 +1,20 @@
-title: A task that cannot choose a flow writes nothing
+title: A failing completion condition has a section and no ordinal
 clauses:
-- RAISE-19
-cut_from: raise/a-task-that-cannot-choose-a-flow-writes-nothing
+- SECTION-3
+faults:
+- silent-stall
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
     - start -> a
-    - {id: a_to_end, source: a, target: end, condition: =size = 1}
+    - a -> end
     nodes:
+      a: {type: task, mode: job, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null,
+            false)'}, job_policy: {retries: 0}}
       start: {type: start}
-      a: {type: task, mode: job, job_policy: {retries: 0}}
       end: {type: end}
 steps:
 - start: main
 - complete: a
-  see: {variables: {size: (missing)}}
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

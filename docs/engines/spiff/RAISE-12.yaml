@@ -1,23 +1,19 @@
-title: A gateway's condition fails until its data is mended
+title: A failing completion condition has a section and no ordinal
 clauses:
-- RAISE-12
+- SECTION-3
 faults:
 - silent-stall
-- wrong-retry-unit
-cut_from: raise/a-gateways-condition-fails-until-its-data-is-mended
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
     - start -> a
-    - a -> choice
-    - {id: choice_to_end, source: choice, target: end, condition: =flag}
-    - {id: choice_to_end_2, source: choice, target: end, default: true}
+    - a -> end
     nodes:
+      a: {type: task, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null, false)'}}
       start: {type: start}
-      a: {type: task}
-      choice: {type: exclusive}
       end: {type: end}
 steps:
 - start: main
 - complete: a
-  see: {incidents: [{node: choice, state: open, cause_class: expression}]}
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

@@ -1,18 +1,18 @@
-title: A failing timer expression is an incident
+title: A missing or mistyped collection has no section
 clauses:
-- RAISE-14
+- SECTION-4
 faults:
 - silent-stall
-cut_from: raise/a-failing-timer-expression-is-an-incident
+cut_from: section/a-missing-or-mistyped-collection-has-no-section
 model:
   main:
     flows:
-    - start -> pause
-    - pause -> end
+    - start -> a
+    - a -> end
     nodes:
-      pause: {type: catch, trigger: {type: timer, when: =delay}}
+      a: {type: task, loop: {type: multi_instance, collection: =items}}
       start: {type: start}
       end: {type: end}
 steps:
 - start: main
-  see: {unclosed: [{node: pause, state: open, cause_class: expression}]}
+  see: {unclosed: [{node: a, state: open, cause_class: expression, iteration: null}]}

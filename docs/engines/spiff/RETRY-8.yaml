@@ -1,7 +1,9 @@
-title: A retry resolves its incident when the task completes
+title: A retry under way keeps its incident
 clauses:
-- RETRY-8
-cut_from: retry/a-retry-resolves-its-incident-when-the-task-completes
+- RETRY-7
+faults:
+- views-disagree
+cut_from: retry/a-retry-under-way-keeps-its-incident
 model:
   main:
     flows:
@@ -15,4 +17,4 @@ steps:
 - start: main
 - fail: a
 - retry: a
-  see: {unclosed: [{node: a}]}
+  see: {incidents: [{node: a, state: retrying}]}

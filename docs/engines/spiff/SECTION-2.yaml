@@ -1,21 +1,19 @@
-title: A failing count starts no sub-process
+title: A failing completion condition has a section and no ordinal
 clauses:
-- SECTION-2
+- SECTION-3
 faults:
 - silent-stall
-cut_from: section/a-failing-count-starts-no-sub-process
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
-    - start -> first
-    - first -> sub
-    - sub -> end
+    - start -> a
+    - a -> end
     nodes:
-      sub: {type: task, mode: in_process, loop: {type: multi_instance, count: '=assert(null, false)'}}
+      a: {type: task, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null, false)'}}
       start: {type: start}
-      first: {type: task}
       end: {type: end}
 steps:
 - start: main
-- complete: first
-  see: {incidents: [{node: sub, state: open}]}
+- complete: a
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

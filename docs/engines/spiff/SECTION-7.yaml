@@ -1,25 +1,19 @@
-title: Retrying a failed loop condition repeats no pass
+title: A failing completion condition has a section and no ordinal
 clauses:
-- SECTION-7
+- SECTION-3
 faults:
-- wrong-retry-unit
-cut_from: section/a-failing-loop-condition-repeats-no-pass
+- silent-stall
+cut_from: section/a-failing-completion-condition-has-a-section-and-no-ordinal
 model:
   main:
     flows:
-    - start -> sub
-    - sub -> end
-    - sub_start -> a
-    - a -> sub_end
+    - start -> a
+    - a -> end
     nodes:
-      sub: {type: sub_process, loop: {type: standard, condition: '=assert(null, false)'}}
-      sub_start: {type: start, scope: sub}
-      a: {type: task, scope: sub}
-      sub_end: {type: end, scope: sub}
+      a: {type: task, loop: {type: multi_instance, count: =2, completion_condition: '=assert(null, false)'}}
       start: {type: start}
       end: {type: end}
 steps:
 - start: main
-  ITER-5: {work: [{node: a}]}
 - complete: a
-  see: {unclosed: [{node: sub, state: open}]}
+  see: {unclosed: [{node: a, state: open, iteration: {kind: parallel, total: 2, completed: 1, ordinal: null}}]}

@@ -7,9 +7,11 @@ import pytest
 from attrs import evolve
 
 from support.kit import judged, stale_flag
+from unstuck.engine.core import RefusedError, failures
 from unstuck.invariants.kit import Options, conform
 from unstuck.models.commands import Retry
 from wrong_engines.catalogue import WRONG
+from wrong_engines.patching import Engine, instead_of
 
 
 def logs_twice(_, seen):
@@ -67,6 +69,33 @@ def test_two_faults_are_two_causes_with_the_required_one_first():
 
     findings = judged(both, clauses=["ACT-6", "RAISE-11"]).findings
     assert [each.symptom for each in findings] == [("RAISE-11", "logs"), ("ACT-6", None)]
+
+
+@instead_of(failures.fail)
+def rolls_back(fail, step, execution, failure, **options):
+    """As Camunda 7 does with what fails after the work is done."""
+    if (
+        not options
+        and execution.phase in ("leaving", "iterating")
+        and step.trace[0][0].trigger == "complete"
+    ):
+        raise RefusedError("rolled back")
+    fail(step, execution, failure, **options)
+
+
+def test_one_bug_that_breaks_several_clauses_is_one_cause_and_one_entry():
+    def open_engine():
+        return Engine(rolls_back, *WRONG["catch-all-is-ignored"].patches)
+
+    verdicts = conform(open_engine, Options(runs=0, clauses=["RAISE", "SECTION"]))
+    baseline = verdicts.as_baseline()
+    other, rollback = sorted(baseline.known_failures, key=lambda each: len(each.clauses))
+    assert other.clauses == {"RAISE-3"}
+    assert rollback.clauses >= {"RAISE-1", "RAISE-13", "SECTION-3", "SECTION-7"}
+    for clause in ("RAISE-13", "SECTION-3"):
+        options = Options(runs=0, clauses=[clause], baseline=baseline)
+        alone = conform(open_engine, options)
+        assert (list(map(alone.known, alone.findings)), alone.departures) == ([rollback], [])
 
 
 class Cosmetic:

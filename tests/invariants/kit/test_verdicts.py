@@ -98,7 +98,7 @@ def test_a_clause_is_only_partly_checked_if_a_scenario_of_it_stops_early():
 
     verdicts = judged(no_iterated_tasks, clauses=["STORE-3"])
     verdict = verdicts.clauses["STORE-3"]
-    assert (verdict.outcome, verdict.why) == ("partly_checked", "it differs on ITER-5")
+    assert (verdict.outcome, verdict.why) == ("partly_checked", "it differs on TOKEN-9")
     assert 0 < verdict.scenarios_passed < verdict.scenarios
     assert (verdicts.findings, verdicts.exit_code) == ([], 2)
     assert verdicts.as_baseline().partly_checked == ("STORE-3",)

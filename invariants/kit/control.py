@@ -1,0 +1,81 @@
+"""A control run: the story of a finding again, with nothing failing in it.
+
+If the engine's tokens go astray there too, it has a gap in plain BPMN, and the story shows nothing
+about incidents.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+
+from attrs import evolve
+
+from unstuck.invariants.adapter import Adapter, open_reference
+from unstuck.invariants.judge import Judge, KnownDifferences
+from unstuck.invariants.lockstep.rows import CONTROL
+from unstuck.invariants.scripted import is_chosen, with_bpmn
+from unstuck.invariants.search.run import resolved
+from unstuck.invariants.transcript import Exchange, actions
+from unstuck.models import commands as ops
+from unstuck.models.capabilities import needed_by_command
+from unstuck.models.elements import Activity, MultiInstance, Node, Task
+from unstuck.models.observation import Greeting
+from unstuck.models.scenario import Move, Names
+from unstuck.spec.clauses import CLAUSES
+
+_PLAIN = (ops.Start, ops.Complete, ops.Throw, ops.Advance, ops.SendMessage, ops.SendSignal)
+_IDENTIFYING = frozenset({"work.ordinal", "activation", "ordinals", "via"})
+
+
+def gap_behind(
+    transcript: Sequence[Exchange], adapter: Adapter, greeting: Greeting, in_doubt: Iterable[str]
+) -> list[Exchange]:
+    """The control run up to its gap, or nothing if it has none. Both begin with a `Load`."""
+    load, *rest = actions(transcript)
+    assert isinstance(load, ops.Load)
+    moves = list(_without_failures(rest))
+    known = KnownDifferences(set(filter(is_chosen, in_doubt)))
+    greeting = evolve(greeting, fields=greeting.fields & _IDENTIFYING)
+    # The model's own expressions may be what fails, so it is also tried without them.
+    bare = (evolve(each, nodes=tuple(map(_bare, each.nodes))) for each in load.processes)
+    for processes in dict.fromkeys((load.processes, tuple(bare))):
+        model = with_bpmn(evolve(load, processes=processes))
+        if needed_by_command(model) <= greeting.capabilities:
+            judge = Judge(model, greeting, open_reference(), known)
+            if gap := _play(model, moves, adapter, judge):
+                return gap
+    return []
+
+
+def _play(load: ops.Load, moves: list[Move], adapter: Adapter, judge: Judge) -> list[Exchange]:
+    loaded, names = adapter.load(load), Names()
+    played: list[Exchange] = [(load, loaded)]
+    commands = filter(None, (resolved(move, names) for move in moves))
+    for command in commands if loaded.rejected is None else ():
+        played.append((command, seen := adapter.send(command)))
+        names.see(seen)
+        differences = [each for each in judge.follow(command, seen) if each.field in CONTROL]
+        if seen.incidents or differences:
+            is_gap = not seen.incidents and CLAUSES[differences[0].clause].level == "bpmn"
+            return played if is_gap else []
+    return []
+
+
+def _without_failures(steps: Sequence[Move | ops.Load]) -> Iterator[Move]:
+    """Work that an operator resolved is completed instead."""
+    for move in takewhile(lambda each: isinstance(each, Move), steps):
+        assert isinstance(move, Move)
+        if move.selector and (move.selector.over or move.selector.id):
+            continue
+        if isinstance(move.command, ops.Resolve):
+            yield Move(ops.Complete("", move.command.variables), move.selector)
+        elif isinstance(move.command, _PLAIN):
+            yield move
+
+
+def _bare(node: Node) -> Node:
+    if isinstance(node, Activity) and isinstance(loop := node.loop, MultiInstance):
+        loop = evolve(loop, completion_condition=None, output_element=None, output_collection=None)
+        node = evolve(node, loop=loop)
+    if isinstance(node, Task) and node.mode == "pass" and (node.inputs or node.outputs):
+        node = evolve(node, mode="in_process")  # Its work shows where its failure did.
+    return evolve(node, inputs=(), outputs=())
