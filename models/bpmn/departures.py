@@ -76,6 +76,9 @@ def _has_an_uncaught_error_rule(survey: Survey, node: Node) -> bool:
 def _starts_a_race(survey: Survey, node: Node) -> bool:
     targets = [survey.process.by_id[flow.target] for flow in survey.process.outgoing[node.id]]
     goes_on_at_once = any(map(survey.acts_at_once, targets))
+    hears_a_signal = isinstance(getattr(node, "trigger", None), el.Signal)
+    if hears_a_signal and survey.process.has_eager_conditions and None in survey.parallel:
+        return True  # What the signal writes for one listener can interrupt the next.
     match node:
         case el.EventGateway():
             return sum(map(_is_conditional, targets)) > 1

@@ -37,7 +37,8 @@ def main():
                 continue
             model, result = shrunk(model, result, run)
             if result.named:
-                tally[f"differed as named: {'; '.join(result.named)}"] += 1
+                tally["differed as named"] += 1
+                tally.update(f"named: {what}" for what in result.named)
             else:
                 unexplained.append(seed)
                 lines = [bpmn(model, "m").decode()] if options.xml else outline(model)

@@ -18,7 +18,7 @@ MAX_WORK = 24
 
 # The comparison makes room for these departures, or never meets them, so they excuse nothing.
 _ALLOWED_FOR = re.compile("one at a time|handler sees the variables|collection is read once")
-_UNSET = "Cannot resolve identifier"
+_UNSET = re.compile("Cannot resolve identifier|there is no variable")
 _OF_A_LOOP = re.compile("loop|nrOf")
 
 
@@ -63,12 +63,12 @@ def shrunk(model, result, run):
     So a departure elsewhere in a large model does not excuse a fault. Taking a part away often
     leaves a variable unset, so a failure for want of one is no sign of the same difference.
     """
-    if result.named and (_UNSET in result.difference or NO_ANSWER in result.difference):
+    if result.named and (_UNSET.search(result.difference) or NO_ANSWER in result.difference):
         return model, result
-    tried, may_be_unset = 0, _UNSET in result.difference
+    tried, may_be_unset = 0, _UNSET.search(result.difference)
     while (less := next(islice(smaller(model), tried, None), None)) is not None:
         found = run(less)
-        is_alike = found.difference and (may_be_unset or _UNSET not in found.difference)
+        is_alike = found.difference and (may_be_unset or not _UNSET.search(found.difference))
         if is_alike and NO_ANSWER not in found.difference and set(found.named) <= set(result.named):
             model, result = less, found
         else:

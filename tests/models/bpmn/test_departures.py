@@ -211,6 +211,13 @@ def test_a_departure_is_named_by_element_and_line(words, dialect, departs, agree
     assert named(words, dialect, agrees) == []
 
 
+def test_a_signal_whose_variables_can_interrupt_another_listener_is_a_race():
+    listener = task("b") + boundary("a", "b", "signal S") + task("c") + flows("a c")
+    watcher = boundary("n", "b", "condition ${x}")
+    assert named("start here", 7, scope("s", EACH, listener, watcher)) == [("a", 3)]
+    assert named("start here", 7, scope("s", EACH, listener)) == []
+
+
 def test_an_error_that_the_files_own_caller_catches_is_no_departure():
     call = tag("callActivity", "c", attributes='calledElement="child"')
     for catcher, departs in (("error E", False), ("error F", True)):
