@@ -50,6 +50,7 @@ from unstuck.models.values import NO_VARIABLES, FrozenMap
 from unstuck.spec.clauses import CLAUSES, LEVELS, Level
 
 _DOUBTS: dict[type, KnownDifferences] = {}
+_MOST_TRIES = 3  # of a job in a generated model
 
 
 @settings(
@@ -123,6 +124,18 @@ class IncidentMachine(RuleBasedStateMachine):
     @rule(work=one_to("fail_for_good"))
     def fail_for_good(self, work: Option) -> None:
         self.send(commands.Fail(work.id, retryable=False))
+
+    @precondition(can("expire"))  # only a job can
+    @rule(job=one_to("expire"))
+    def keep_failing(self, job: Option) -> None:
+        """A job fails each time that it is offered, for as long as its policy lasts."""
+        for _ in range(_MOST_TRIES):
+            offered = {(it.place, it.ordinals): it for it in self.run.options("fail")}
+            if (work := offered.get((job.place, job.ordinals))) is None:
+                return
+            self.fail(work)
+            if not self.run.view.waiting:
+                self._send_first("stop_short", "reach_deadline")
 
     @precondition(can("throw"))
     @rule(error=one_to("throw"))
@@ -264,11 +277,15 @@ class IncidentMachine(RuleBasedStateMachine):
     def _finish(self) -> None:
         """Liveness: once faults stop, the instance ends, or something in its model holds it."""
         if self._background is ticking:  # The last workers are so slow that deadlines come first.
-            for kind in ("retry", "reach_deadline", "reach_deadline"):
-                for option in self.run.options(kind)[:1]:
-                    self.send(option.command)
+            self._send_first("retry", "reach_deadline", "reach_deadline")
         drain(self.run, Random(0), generous=False)
         self.contract_holds()
+
+    def _send_first(self, *kinds: str) -> None:
+        """The first open move of each kind in turn."""
+        for kind in kinds:
+            for option in self.run.options(kind)[:1]:
+                self.send(option.command)
 
     def _open(self) -> None:
         self.adapter = self.open_adapter()
