@@ -103,6 +103,10 @@ class ReferenceAdapter:
     def entered(self) -> Sequence[tuple[str, str]]:
         return [entry for step in self._steps for entry in step.entered]
 
+    @property
+    def spent(self) -> int:
+        return sum(step.spent for step in self._steps)
+
     def next_deadline(self) -> float | None:
         deadline = self.state and self.state.deadlines.first()
         return deadline.due if deadline else None

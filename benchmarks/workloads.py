@@ -41,7 +41,7 @@ WORKLOADS = {
     "W1": Workload(tuple(f"task{number}" for number in range(10))),
     "W2": Workload(("first", "second", "third"), failing="second"),
 }
-SLOW = {f"W1 at 20 ms a task on {threads} threads": threads for threads in (8, 64)}
+SLOW = {f"W1 at 20 ms a task on {threads} threads": threads for threads in (8, 64, 256)}
 WORKLOADS |= {name: WORKLOADS["W1"]._replace(seconds=0.02, threads=it) for name, it in SLOW.items()}
 
 

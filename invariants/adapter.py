@@ -57,6 +57,10 @@ class Explorable(Adapter, Protocol):
     def entered(self) -> Sequence[tuple[str, str]]:
         """The process and the node of each entry that the last command made, in order."""
 
+    @property
+    def spent(self) -> int:
+        """What the last command cost, in the steps of an expression."""
+
     def next_deadline(self) -> float | None:
         """When something next falls due."""
 

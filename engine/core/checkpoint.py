@@ -29,7 +29,6 @@ _FEW_REPORTS = 5
 _FEW_VARIABLES = 32
 _RECENT_FRAMES = 8
 _SCALARS = frozenset({type(None), bool, int, float})
-_PLAIN = (bool, int, str, int | None, str | None)
 _VALUES = "values"
 # The first release stored a phase by its verb.
 _PHASES = {"execute": "executing", "iterate": "iterating", "leave": "leaving"}
@@ -64,7 +63,7 @@ class Checkpoint:
                 elif identity <= self._last_id:
                     written[f"{name}/{identity}"] = None
             table.changed.clear()
-        self._last_id = state.summary.last_id
+        self._last_id = state.summaries.rows[TOP].last_id
         if "instances/1" in written:
             written["format"] = _encode(FORMAT)
         self._written = {}
@@ -226,6 +225,7 @@ def _are_reports(kind: object) -> bool:
 
 
 def _unstructure(table: str, record: Record) -> Record:
+    """With references in place of its values. msgspec encodes all else as it is."""
     stored = msgspec.structs.replace(record)
     for name, default, hook in _UNSTRUCTURE[table]:
         if (value := getattr(record, name)) is not default:
@@ -240,6 +240,11 @@ def _structure(table: str, data: dict[str, Any]) -> Any:
 
 def _is_a_value(kind: object) -> bool:
     return {FrozenList, FrozenMap} <= set(get_args(kind))
+
+
+def _holds_values(kind: object) -> bool:
+    parts = get_args(kind)
+    return kind in (FrozenMap, FrozenList, Report, LedgerEntry) or any(map(_holds_values, parts))
 
 
 _converter = Converter(omit_if_default=True, detailed_validation=False)
@@ -267,7 +272,7 @@ _UNSTRUCTURE = {
     table: [
         (each.name, each.default, _converter.get_unstructure_hook(each.type))
         for each in fields
-        if each.type not in _PLAIN
+        if _holds_values(each.type)
     ]
     for table, fields in _FIELDS.items()
 }

@@ -109,7 +109,8 @@ def start(command: Start, resolver: Resolver, now: float) -> Step:
     state.summaries.add(Summary())
     step = Step(state, resolver, now)
     instances.open_instance(step, process, version, command.variables, first)
-    _come_to_rest(step)
+    phases.run(step)
+    _fire_what_is_due(step)
     return step
 
 
@@ -122,7 +123,9 @@ def apply(
     step = Step(state, resolver, now, origin)
     try:
         _HANDLERS[type(command)](step, command)
-        _come_to_rest(step)
+        phases.run(step)
+        if state.deadlines.rows:
+            _fire_what_is_due(step)
     except ImpossibleStateError as error:
         # No incident, since a retry would build on corrupt state (RAISE-5).
         step.fault = f"the engine's state was impossible: {error}"
@@ -131,12 +134,9 @@ def apply(
     return step
 
 
-def _come_to_rest(step: Step) -> None:
+def _fire_what_is_due(step: Step) -> None:
     state = step.state
-    phases.run(step)
-    while (
-        state.deadlines.rows and (deadline := state.deadlines.first()) and deadline.due <= step.now
-    ):
+    while (deadline := state.deadlines.first()) and deadline.due <= step.now:
         state.deadlines.remove(deadline)
         if (rival := state.deadlines.first()) and rival.due <= step.now:
             step.note_concurrency()

@@ -12,7 +12,7 @@ from unstuck.engine.core.step import Failure, RefusedError, Step
 from unstuck.models.commands import Complete, Expire, Fail, Throw
 from unstuck.models.elements import LAST_FAILURE, Task
 from unstuck.models.policies import RetryPolicy
-from unstuck.models.records import Deadline, Execution, Job, Report
+from unstuck.models.records import TOP, Deadline, Execution, Job, Report
 from unstuck.models.values import NO_VARIABLES, FrozenMap, Value
 from unstuck.spec import EXECUTION, JOB
 
@@ -48,7 +48,8 @@ def lock(step: Step, job_id: int) -> None:
     execution = step.state.executions.rows[job_id]
     move(step, execution, JOB, "lock")
     job.work = f"w{job.id}.{step.new_id()}"
-    job.seen = data.visible_to(step.state, execution)
+    job.seen = data.visible(data.frames(step.state, execution))
+    step.state.summaries.changed[TOP] = None
 
 
 def locked_job(state: State, work: str) -> Job:

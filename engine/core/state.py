@@ -79,7 +79,7 @@ class State(Struct, eq=False):
 
     @property
     def status(self) -> Status:
-        state = self.top.state
+        state = self.instances.rows[TOP].state
         return "active" if state == "compensating" else state  # type: ignore[return-value]
 
     def incident_of(self, execution: Execution) -> records.Incident | None:

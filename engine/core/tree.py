@@ -81,24 +81,20 @@ def position(state: State, execution: Execution) -> tuple[tuple[int, ...], tuple
 
 def structural_key(state: State, execution: Execution) -> str:
     """Names a piece of work by its place, so that it is the same in a retried call's new child."""
-    key = _place(state, execution)
+    key, rows, each = "", state.executions.rows, execution
+    while each.parent:
+        if each.generation:
+            key = f"~{each.generation}{key}"
+        if each.undoes is not None:
+            key = f"{state.ledger.rows[each.undoes].key}/undo{key}"
+            break
+        if each.ordinal is not None:
+            key = f"[{each.ordinal}]{key}"
+        elif each.node:
+            key = f"/{each.node}#{each.entry}{key}"
+        each = rows[each.parent]
     if execution.instance != TOP:
         for call in state.lineage(execution):
             while key in call.retired_keys:
                 key += "~"
-    return key
-
-
-def _place(state: State, execution: Execution) -> str:
-    key, rows = "", state.executions.rows
-    while execution.parent:
-        if execution.generation:
-            key = f"~{execution.generation}{key}"
-        if execution.undoes is not None:
-            return f"{state.ledger.rows[execution.undoes].key}/undo{key}"
-        if execution.ordinal is not None:
-            key = f"[{execution.ordinal}]{key}"
-        elif execution.node:
-            key = f"/{execution.node}#{execution.entry}{key}"
-        execution = rows[execution.parent]
     return key

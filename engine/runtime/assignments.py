@@ -147,3 +147,8 @@ LAPSED_IN_PROCESS = RetryPolicy(2, (0,))
 
 def lapse_policy(job: records.Job, rules: EffectivePolicy) -> RetryPolicy:
     return rules.job_policy(job.policy) if rules.mode == "job" else LAPSED_IN_PROCESS
+
+
+def is_last_try(job: records.Job, rules: EffectivePolicy) -> bool:
+    """Whether losing its worker now would exhaust it."""
+    return len(job.failures) >= lapse_policy(job, rules).retries

@@ -44,6 +44,7 @@ class Catalog:
         # The time of the step under way, and the wait that its failed handler has asked for.
         self.now = 0.0
         self.asked_wait: float | None = None
+        self.latest: dict[str, int | None] = {}  # the versions that this transaction has read
         self.store = store
         self._processes: dict[tuple[str, int], Process] = {}
         self.use(policies)
@@ -89,8 +90,10 @@ class Catalog:
         return RetryPolicy(policy.retries, tuple(map(within_hours, waits)))
 
     def latest_version(self, process: str) -> int | None:
-        row = self.store.get(LatestRow, storable(process))
-        return row.version if row else None
+        if process not in self.latest:
+            row = self.store.get(LatestRow, storable(process))
+            self.latest[process] = row.version if row else None
+        return self.latest[process]
 
     def process(self, process: str, version: int) -> Process:
         if (known := self._processes.get((process, version))) is not None:

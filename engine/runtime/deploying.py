@@ -113,6 +113,7 @@ def add_versions(
             model = codecs.dumps(evolve(process, deployed_with=together))
             store.insert(DeploymentRow(id, version, transaction.now, model))
             store.put(LatestRow, [LatestRow(id, version)])
+            catalog.latest[id] = version
         remarks = _not_executed(process), process.departures
         deployments.append(Deployment(id, version, is_new, *remarks, max(version, latest[id])))
     return deployments

@@ -14,7 +14,7 @@ import msgspec
 
 from unstuck.engine.core import RefusedError, Step
 from unstuck.engine.runtime import outcomes, recovery, upkeep
-from unstuck.engine.runtime.assignments import OnLapse, WorkAssignment, assigned, lapse_policy
+from unstuck.engine.runtime.assignments import OnLapse, WorkAssignment, assigned, is_last_try
 from unstuck.engine.runtime.lease import Lease
 from unstuck.engine.runtime.policies import Limits, Policies
 from unstuck.engine.runtime.throttles import Throttles
@@ -260,7 +260,7 @@ class Turn(msgspec.Struct):
         on_lapse: OnLapse = "retry"
         if rules.merged.unknown_outcome == "operator":
             on_lapse = "operator"
-        elif len(job.failures) >= lapse_policy(job, rules).retries:
+        elif (job.failures or rules.mode == "job") and is_last_try(job, rules):
             on_lapse = "exhaust"
         throttles = self.throttles if handler in dispatcher.limits else None
         if is_alone := on_lapse != "retry" or throttles is not None:

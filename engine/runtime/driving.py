@@ -30,7 +30,7 @@ from unstuck.engine.runtime.records import Deployment
 from unstuck.engine.runtime.transaction import Transaction
 from unstuck.engine.runtime.unit_of_work import UnitOfWork
 from unstuck.engine.runtime.variables import admitted
-from unstuck.engine.stores.base import equal
+from unstuck.engine.stores.base import Where, equal
 from unstuck.engine.stores.rows import InstanceRow, ReceiptRow, WorkRow
 from unstuck.models import commands
 from unstuck.models.process import Process
@@ -110,9 +110,7 @@ class Writer:
         raises `AlreadyStartedError`. With a psycopg `connection`, it joins that one's transaction.
         """
         command, name = commands.Start(process, admitted(variables), event), _business_key(key)
-        return self._write(
-            lambda transaction: _start_once(transaction, command, name, exist_ok), connection
-        )
+        return self._write(partial(_start_once, [command], [name], exist_ok), connection)[0]
 
     def start_many(
         self,
@@ -128,10 +126,7 @@ class Writer:
         names = [None] * len(starts) if keys is None else list(map(_business_key, keys))
         if isinstance(keys, str) or len(names) != len(starts):
             raise RefusedError(f"`keys` must be a list of {len(starts):,}, one for each instance")
-        return self._write(
-            lambda transaction: list(map(partial(_start_once, transaction), starts, names)),
-            connection,
-        )
+        return self._write(partial(_start_once, starts, names, True), connection)
 
     def message(
         self,
@@ -233,15 +228,21 @@ def _business_key(key: str | int | None) -> str | None:
 
 
 def _start_once(
-    transaction: Transaction, command: commands.Start, key: str | None, exist_ok: bool = True
-) -> str:
-    if key is not None:
-        where = equal(business_key=key, process=storable(command.process))
-        for row in transaction.store.select(InstanceRow, where):
-            if exist_ok:
-                return row.id
-            raise AlreadyStartedError(row.id)
-    return transaction.start(command, key).row.id
+    starts: list[commands.Start], keys: list[str | None], exist_ok: bool, transaction: Transaction
+) -> list[str]:
+    """All are of one process. An instance key that has been used gives its instance."""
+    ids, used = [], dict[str | None, str]()
+    if named := set(filter(None, keys)):
+        where: Where = [("business_key", "set", True), ("business_key", "in", named)]
+        where = [*where, *equal(process=storable(starts[0].process))]
+        used = {row.business_key: row.id for row in transaction.store.select(InstanceRow, where)}
+    for command, key in zip(starts, keys, strict=True):
+        if key in used and not exist_ok:
+            raise AlreadyStartedError(used[key])
+        ids.append(used.get(key) or transaction.start(command, key).row.id)
+        if key is not None:
+            used[key] = ids[-1]
+    return ids
 
 
 def _text(name: str) -> str:

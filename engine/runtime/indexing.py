@@ -11,7 +11,7 @@ from unstuck.engine.runtime.names import MAX_MESSAGE, storable
 from unstuck.engine.stores.base import Store
 from unstuck.engine.stores.rows import IncidentRow, InstanceRow, SubscriptionRow, WaitRow, WorkRow
 from unstuck.models.elements import Message, Task
-from unstuck.models.records import Execution, Incident, Subscription
+from unstuck.models.records import TOP, Execution, Incident, Subscription
 
 NO_KEY = ""
 ANY_PROCESS = "-"
@@ -31,12 +31,12 @@ def audience_of(process: str, trigger: object) -> str:
 
 
 def instance_row(before: InstanceRow, state: State, now: float) -> InstanceRow:
-    summary, status = state.summary, state.status
+    summary, status = state.summaries.rows[TOP], state.status
     deadline = state.deadlines.first() if state.deadlines.rows else None
     return InstanceRow(
         before.id,
         before.process,
-        state.top.version,
+        state.instances.rows[TOP].version,
         before.business_key,
         status,
         before.started_at,

@@ -10,15 +10,18 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+import msgspec
+
 from unstuck.engine import core
 from unstuck.engine.core import RefusedError, State, Step
 from unstuck.engine.log import log_failures
 from unstuck.engine.runtime import history, outbox
 from unstuck.engine.runtime.catalog import Catalog, MissingFunctionError
+from unstuck.engine.runtime.history import Event
 from unstuck.engine.runtime.indexing import IndexChanges, correlation_of, instance_row
 from unstuck.engine.runtime.names import NotFoundError, new_id, storable
 from unstuck.engine.runtime.records import Fact
-from unstuck.engine.stores.base import equal
+from unstuck.engine.stores.base import Store, equal
 from unstuck.engine.stores.errors import DamagedError, StoreError, UnavailableError
 from unstuck.engine.stores.rows import InstanceRow, SubscriptionRow, WaitRow, WorkRow
 from unstuck.models.commands import Start
@@ -29,48 +32,36 @@ _TICK = core.Tick()
 log = logging.getLogger("unstuck")
 
 
-class Opened:
+class Opened(msgspec.Struct, eq=False):
     """An instance within a transaction, with the `steps`, `locks` and `history` not yet written.
 
     Steps with nothing to tell are not kept: in a large commit they would keep the collector busy.
     """
 
-    __slots__ = ("changed_at", "history", "last_id", "locks", "opened_at", "row", "state", "steps")
+    row: InstanceRow
+    state: State
+    opened_at: float
+    changed_at: float
+    last_id: int = 0  # of the records that have been indexed
+    history: list[Event] = []
+    steps: list[Step] = []
+    locks: dict[int, tuple[str, str]] = {}
 
-    def __init__(self, row: InstanceRow, state: State, now: float) -> None:
-        self.row, self.state = row, state
-        self.opened_at = self.changed_at = now
-        self.last_id = state.summaries.rows[TOP].last_id if row.revision else 0
-        self.history: list[history.Event] = []
-        self.steps: list[Step] = []
-        self.locks: dict[int, tuple[str, str]] = {}
 
-
-class Transaction:
-    """`unwritten` has the instances that earlier transactions left for this one to write."""
-
-    def __init__(
-        self,
-        catalog: Catalog,
-        writes: bool,
-        is_heard: bool,
-        unwritten: dict[str, Opened],
-    ) -> None:
-        self.is_heard = is_heard  # whether anyone wants its facts
-        self.store, self.catalog, self.now, self._writes = (
-            catalog.store,
-            catalog,
-            catalog.now,
-            writes,
-        )
-        self.opened: dict[str, Opened] = {}
-        self.damaged: dict[str, str] = {}
-        # For after the commit: each instance's row before and after, with its steps; other facts.
-        self.written: list[tuple[InstanceRow, InstanceRow, list[Step]]] = []
-        self.facts: list[Fact] = []
-        self.to_log: list[tuple[str, Callable[[], object]]] = []  # each with its instance
-        self._rows: dict[str, InstanceRow] = {}
-        self._unwritten = unwritten
+class Transaction(msgspec.Struct, eq=False):
+    store: Store
+    catalog: Catalog
+    now: float
+    _writes: bool
+    is_heard: bool  # whether anyone wants its facts
+    _unwritten: dict[str, Opened]  # with those that earlier transactions left for this one
+    opened: dict[str, Opened] = {}
+    damaged: dict[str, str] = {}
+    _rows: dict[str, InstanceRow] = {}
+    # For after the commit: each instance's row before and after, with its steps; other facts.
+    written: list[tuple[InstanceRow, InstanceRow, list[Step]]] = []
+    facts: list[Fact] = []
+    to_log: list[tuple[str, Callable[[], object]]] = []  # each with its instance
 
     @property
     def has_unwritten(self) -> bool:
@@ -119,7 +110,7 @@ class Transaction:
             row = row._replace(start_key=correlation_of(start_key))
         if key is not None:
             self.store.insert(row)  # now, so that one of two racing starts meets the other
-        opened = self.opened[row.id] = Opened(row, step.state, self.now)
+        opened = self.opened[row.id] = Opened(row, step.state, self.now, self.now)
         self._keep(opened, step)
         return opened
 
@@ -152,7 +143,6 @@ class Transaction:
             self.apply(opened, core.Lock(job))
         else:
             core.lock(step, job)
-            opened.state.summaries.changed[TOP] = None
             self._unwritten[opened.row.id] = opened
         opened.locks[job] = holder
 
@@ -160,7 +150,7 @@ class Transaction:
         self,
         opened: Opened,
         command: core.CoreCommand,
-        note: history.Event,
+        note: Event,
         origin: Origin = ANONYMOUS,
     ) -> None:
         """Unless it is refused, the history has the note before all that follows from it."""
@@ -255,7 +245,8 @@ class Transaction:
             state = self.store.load(row, self.catalog)
         except DamagedError as error:
             raise self.set_aside(row, str(error)) from None
-        opened = self.opened[row.id] = Opened(row, state, self.now)
+        last_id = state.summaries.rows[TOP].last_id
+        opened = self.opened[row.id] = Opened(row, state, self.now, self.now, last_id)
         return opened
 
     def set_aside(self, row: InstanceRow, damage: str) -> DamagedError:

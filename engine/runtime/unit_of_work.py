@@ -95,7 +95,8 @@ class UnitOfWork:
                 if store.undoes and store.begin(writes):
                     catalog.forget()
                 catalog.now = now = round(self.clock.now() * 1e6) / 1e6  # as `instant`, but quicker
-                transaction = Transaction(catalog, writes, is_heard, self._unwritten)
+                catalog.latest = {}
+                transaction = Transaction(store, catalog, now, writes, is_heard, self._unwritten)
                 if is_turn and store.is_unchanged:
                     transaction.hold(rows)
                 elif self._unwritten and not is_turn:

@@ -75,7 +75,7 @@ class Worker:
         self._loop: AbstractEventLoop | None = None
         self._context = Context()
         self._failure: BaseException | None = None
-        self._may_find_work = True
+        self._may_find_work = self._found_work = True
 
     def fire(self, trigger: Trigger) -> None:
         self.state = LIFECYCLE[self.state].get(trigger, self.state)
@@ -273,11 +273,14 @@ class Worker:
             if thread is None and dispatcher.held:
                 self._give_back()
             try:
-                again, load = not dispatcher.ready, 0.0
+                # Threads that queued behind a turn which found nothing need not each look again.
+                has_news = thread is None or dispatcher.done or self._may_find_work
+                again, load = not dispatcher.ready and (has_news or self._found_work), 0.0
                 while again:
                     self._may_find_work = False
                     threads = self._threads if self.state == "running" else 0
                     again, load = dispatcher.exchange(threads, self._is_resident)
+                    self._found_work = load > 0
             except DamagedError:
                 self._may_find_work = True  # One instance spoilt the commit. It is set aside now.
                 self._give_back()

@@ -147,6 +147,11 @@ class Journal:
         self._bytes = 0
 
 
+def is_complete(entries: Sequence[JournalRow], revision: int) -> bool:
+    """Whether these are all that it takes to load an instance at this revision."""
+    return entries[0].whole == _WHOLE and entries[0].revision + len(entries) == revision + 1
+
+
 def _touched_in_parts(state: State) -> Iterator[int]:
     """Mark all its records as changed, and pause after each part."""
     for table in state.tables:

@@ -58,8 +58,10 @@ _PASSING = ("08", "53", "57", "58", "25006", "25P0")
 # libpq ends the user's part at the first @ or /, even past a ?. With another @ before the options,
 # or with that one among them, it would take some of the password for the host or the database.
 _MISREAD = re.compile(r"\w+://(([^@/]*@|[^@?]*/)[^?]*@|[^@/]*[?&](ssl)?password=[^@/]*@)")
-# A pipeline is sent once it has this many bytes, which is before libpq would send a part of it.
+# A pipeline ends once it has this many bytes, which is before libpq would send a part of it.
 _PIPELINE_BYTES = 32_000
+# Several go in one round trip, until they have this many.
+_ROUND_TRIP_BYTES = 1_000_000
 _MAX_PREPARED = 500
 _BINARY = 1  # in which a time keeps all its digits, whatever the server's settings
 
@@ -87,7 +89,7 @@ class Session:
             raise UnavailableError(f"{self.name} cannot be reached: {reason}") from None
         self._adapter, self._socket = Transformer(connection), select.poll()
         self._waiting: list[tuple[str, Sequence[Any], Check | None]] = []
-        self._waiting_bytes = self.round_trips = 0
+        self._waiting_bytes = self._unanswered = self.round_trips = 0
         self._prepared: dict[tuple[str, object], bytes] = {}
         self._names = count()
         self._in_use, over = threading.Lock(), threading.Event()
@@ -135,7 +137,7 @@ class Session:
         """It may go later, and then fail. `check` is given its rows."""
         self._waiting.append((statement, parameters, check))
         self._waiting_bytes += sum([len(it) for it in parameters if type(it) in (str, bytes)])
-        if self._waiting_bytes > _PIPELINE_BYTES:
+        if self._waiting_bytes > _ROUND_TRIP_BYTES:
             self._round_trip()
 
     def run(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -216,9 +218,12 @@ class Session:
         self, statements: list[tuple[str, Sequence[Any], Check | None]]
     ) -> Iterator[Check | dict[tuple[str, object], bytes] | None]:
         """For each result to come, give its check, or the statement that it will have prepared."""
-        server, adapter = self._connection.pgconn, self._adapter
+        server, adapter, size = self._connection.pgconn, self._adapter, 0
         server.enter_pipeline_mode()
         for statement, parameters, check in statements:
+            if size > _PIPELINE_BYTES:
+                size = 0
+                self._end_pipeline()
             values = adapter.dump_sequence(parameters, [PyFormat.AUTO] * len(parameters))
             name = self._prepared.get(key := (statement, adapter.types))
             if name is None and not self.is_pooled and len(self._prepared) < _MAX_PREPARED:
@@ -231,23 +236,29 @@ class Session:
                 server.send_query_params(text, values, adapter.types, adapter.formats, _BINARY)
             else:
                 server.send_query_prepared(name, values, adapter.formats, _BINARY)
+            size += sum(map(len, filter(None, values)))
             yield check
-        server.pipeline_sync()
-        while server.flush():
+        self._end_pipeline()
+
+    def _end_pipeline(self) -> None:
+        self._connection.pgconn.pipeline_sync()
+        self._unanswered += 1
+        while self._connection.pgconn.flush():
             self._wait(select.POLLIN | select.POLLOUT)
 
     def _read(self) -> Iterator[PGresult]:
         server = self._connection.pgconn
-        while True:
+        while self._unanswered:
             while server.is_busy():
                 self._wait(select.POLLIN)
             if (result := server.get_result()) is None:
                 if self.is_closed:
                     raise psycopg.OperationalError("the server closed it")
             elif result.status == ExecStatus.PIPELINE_SYNC:
-                return server.exit_pipeline_mode()
+                self._unanswered -= 1
             else:
                 yield result
+        server.exit_pipeline_mode()
 
     def _wait(self, events: int) -> None:
         self._socket.register(self._connection.pgconn.socket, events)

@@ -8,13 +8,14 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, ClassVar
 
 from unstuck.engine.core import Resolver, State
 from unstuck.engine.stores.base import R, Store, Where
 from unstuck.engine.stores.errors import StoreError
-from unstuck.engine.stores.journal import Journal
+from unstuck.engine.stores.journal import Journal, is_complete
 from unstuck.engine.stores.rows import (
     FORMAT,
     LAYOUTS,
@@ -27,7 +28,8 @@ from unstuck.engine.stores.rows import (
 
 # A state takes up to ten times its stored size in memory.
 BYTES_IN_A_COMMIT = 3_000_000
-_SMALL = 10_000
+# So many instances are read at once, but for entries of more bytes than this.
+_READ_AHEAD, _SMALL = 100, 10_000
 PAUSED = "SELECT handler FROM unstuck_throttles WHERE paused_at IS NOT NULL"
 NEXT_DUE = "SELECT min(due) FROM ({}) AS times".format(
     " UNION ALL ".join(
@@ -69,7 +71,9 @@ class SqlStore(Store):
     def __init__(self) -> None:
         self._journal = Journal(self._entries)
         self._staged: list[tuple[InstanceRow, InstanceRow, list[JournalRow]]] = []
-        self._read_ahead: dict[str, JournalRow] = {}
+        # The revisions of locked instances that have yet to be read, and entries read with others.
+        self._expected: dict[str, int] = {}
+        self._read_ahead: dict[str, list[JournalRow]] = {}
         self._era: object = None
 
     @abstractmethod
@@ -131,7 +135,7 @@ class SqlStore(Store):
             raise
 
     def begin(self, write: bool) -> bool:
-        self._read_ahead.clear()
+        self._expected, self._read_ahead = {}, {}
         if (era := self._begin(write)) == self._era:
             return False
         if (version := self._stored_format()) != FORMAT:
@@ -160,7 +164,7 @@ class SqlStore(Store):
         if len(keys) == 1:
             return self._rows(kind, f"WHERE {column} = ? {lock}", tuple(keys))
         clause, parameters = self._where([(column, "in", keys)])
-        return self._rows(kind, f"{clause} ORDER BY {column} {lock}", parameters)
+        return self._expect(self._rows(kind, f"{clause} ORDER BY {column} {lock}", parameters))
 
     def select(
         self,
@@ -213,16 +217,12 @@ class SqlStore(Store):
         )
         width = len(WorkRow._fields)
         offers = [(WorkRow._make(row[:width]), InstanceRow._make(row[width:])) for row in rows]
-        # Those that another process has just started would otherwise cost a round trip each.
-        new = [row.id for _, row in offers if row.revision == 1 and row.id not in self._journal]
-        if len(new) > 1:
-            small: Where = [("instance", "in", new), ("length(records)", "<", _SMALL)]
-            self._read_ahead = {each.instance: each for each in self.select(JournalRow, small)}
+        self._expect([row for _, row in offers])
         return offers
 
     def due(self, kind: type[R], now: float, limit: int) -> list[R]:
-        order = f"ORDER BY due, {_columns(kind)[0]}"
-        return self._rows(kind, f"WHERE due <= ? {order} LIMIT ? {self.LOCK_OR_SKIP}", (now, limit))
+        clause = f"WHERE due <= ? ORDER BY due, {_columns(kind)[0]} LIMIT ? {self.LOCK_OR_SKIP}"
+        return self._expect(self._rows(kind, clause, (now, limit)))
 
     def next_due(self) -> float:
         ((due,),) = self._run(NEXT_DUE)
@@ -295,9 +295,25 @@ class SqlStore(Store):
             )
         return int(version)
 
+    def _expect(self, locked: list[R]) -> list[R]:
+        """Instances that are not in the cache would otherwise cost a round trip each."""
+        for row in locked:
+            if isinstance(row, InstanceRow) and row.id not in self._journal:
+                self._expected[row.id] = row.revision
+        return locked
+
     def _entries(self, instance: str, after: int) -> list[JournalRow]:
-        if (entry := self._read_ahead.pop(instance, None)) is not None:
-            return [entry]
+        if instance in self._expected and len(self._expected) > 1:
+            batch = dict.fromkeys([instance, *islice(self._expected, _READ_AHEAD)])
+            revisions = {each: self._expected.pop(each) for each in batch}
+            small: Where = [("instance", "in", revisions), ("length(records)", "<", _SMALL)]
+            found = self.select(JournalRow, small, ("instance", "revision"))
+            for name, group in groupby(found, key=lambda each: each.instance):
+                if is_complete(entries := list(group), revisions[name]):
+                    self._read_ahead[name] = entries
+        self._expected.pop(instance, None)
+        if instance in self._read_ahead:
+            return self._read_ahead.pop(instance)
         where: Where = [("instance", "=", instance), ("revision", ">", after)]
         return self.select(JournalRow, where, ("revision",))
 

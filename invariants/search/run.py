@@ -17,7 +17,6 @@ from unstuck.invariants.search.moves import Moves, Option
 from unstuck.invariants.search.payloads import Payloads
 from unstuck.invariants.search.view import ClientView
 from unstuck.models.commands import Act, Command
-from unstuck.models.expressions import METER
 from unstuck.models.observation import Greeting, Loaded, Observation
 from unstuck.models.scenario import Move, Names, UnresolvedError
 from unstuck.models.sizes import measure
@@ -124,7 +123,6 @@ class Run:
         self.close()
 
     def _exchange(self, command: Command) -> None:
-        steps = METER.steps
         try:
             observation = only_declared(self._adapter.send(command), self._fields)
         except Exception as error:
@@ -133,11 +131,10 @@ class Run:
             self._note(no_answer(error))
             return
         self.transcript.append((command, observation))
-        self.effort += (METER.steps - steps) // _STEPS_PER_EFFORT
         self.effort += len(observation.work) + len(observation.tokens or ())
         self.effort += len(observation.incidents)
         if self._inside:
-            self.effort += len(self._inside.entered)
+            self.effort += len(self._inside.entered) + self._inside.spent // _STEPS_PER_EFFORT
             self.reached.update(self._inside.entered)
         if crowd := self._crowd(observation):
             self.broken = self.ran_away = True

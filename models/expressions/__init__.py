@@ -14,10 +14,9 @@ from unstuck.models.expressions.expression import (
     xpath,
 )
 from unstuck.models.expressions.neutral import from_json, kit_form, to_json
-from unstuck.models.expressions.scope import METER, NOTHING_OUTSIDE, Budget, Outside
+from unstuck.models.expressions.scope import NOTHING_OUTSIDE, Budget, Outside
 
 __all__ = [
-    "METER",
     "NOTHING_OUTSIDE",
     "Budget",
     "Expression",

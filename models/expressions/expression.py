@@ -10,7 +10,7 @@ from attrs import evolve, field, frozen
 
 from unstuck.models.expressions.errors import ExpressionError, ExpressionSyntaxError
 from unstuck.models.expressions.limits import MAX_LENGTH, MAX_NESTING
-from unstuck.models.expressions.scope import METER, NOTHING_OUTSIDE, Budget, Code, Outside, Scope
+from unstuck.models.expressions.scope import NOTHING_OUTSIDE, Budget, Code, Outside, Scope
 from unstuck.models.expressions.tree import CallOut, Literal, Tree, depth, free_names, rewrite
 from unstuck.models.values import UnstorableError, Value, freeze
 
@@ -47,8 +47,6 @@ class Expression:
             raise ExpressionError("a number, date or duration is out of range", str(self)) from None
         except RecursionError:
             raise ExpressionError("its values or calls nest too deeply", str(self)) from None
-        finally:
-            METER.steps += budget.spent
         return value
 
     @cached_property

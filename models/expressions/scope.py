@@ -33,14 +33,6 @@ class _NothingOutside:
 NOTHING_OUTSIDE: Outside = _NothingOutside()
 
 
-class _Meter:
-    steps = 0
-
-
-METER = _Meter()
-"""Counts the steps of all evaluations, so that a search can count them as its own work."""
-
-
 class Budget:
     """Work is counted, not timed, so that an expression fails alike on every machine."""
 

@@ -14,6 +14,7 @@ from unstuck.engine import Engine, Policy, StoreError, UnavailableError
 from unstuck.engine.runtime import dispatch, worker
 from unstuck.engine.stores import session
 from unstuck.engine.stores.rows import ThrottleRow
+from unstuck.models.builder import ProcessBuilder, signal
 from unstuck.models.expressions import script
 
 
@@ -185,3 +186,34 @@ def test_a_commit_takes_two_round_trips(postgres, monkeypatch):
         engine.start("p")
         engine.run_until_idle()
         assert [after - before for before, after in pairwise(trips)] == [2, 2, 2]
+
+
+def round_trips(engine, action):
+    session = engine._unit_of_work.store._session
+    before = session.round_trips
+    action()
+    return session.round_trips - before
+
+
+@pytest.mark.parametrize("keys", [None, range(300)])
+def test_many_starts_take_no_round_trip_each(postgres, keys):
+    with engine_on(postgres.new_database(), tasks("a")) as engine:
+        assert round_trips(engine, lambda: engine.start_many("p", [{}] * 300, keys=keys)) < 6
+
+
+def test_instances_that_another_process_stored_are_read_together(postgres):
+    model = ProcessBuilder("p").start().task("a").catch("c", signal("go")).end().build()
+    with engine_on(address := postgres.new_database(), model) as first, engine_on(address) as other:
+        first.task("a")(lambda job: {"large": "x" * 20_000} if job.key == "7" else None)
+        first.start_many("p", [{}] * 300, keys=range(300))
+        first.run_until_idle()
+        assert round_trips(other, lambda: other.signal("go")) < 15
+        assert other.status().instances == {"completed": 300}
+
+
+def test_threads_that_run_out_of_work_together_do_not_each_look_for_more(postgres):
+    together = threading.Barrier(40, timeout=60)
+    with engine_on(postgres.new_database(), tasks("a")) as engine:
+        engine.task("a")(lambda job: {"turn": together.wait()})
+        engine.start_many("p", [{}] * 40)
+        assert round_trips(engine, lambda: engine.run_until_idle(concurrency=40)) < 80
