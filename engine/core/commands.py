@@ -110,7 +110,8 @@ def start(command: Start, resolver: Resolver, now: float) -> Step:
     step = Step(state, resolver, now)
     instances.open_instance(step, process, version, command.variables, first)
     phases.run(step)
-    _fire_what_is_due(step)
+    if state.deadlines.rows:
+        _fire_what_is_due(step)
     return step
 
 

@@ -3,8 +3,6 @@
 from contextlib import suppress
 from typing import Any, cast
 
-from attrs import evolve
-
 from unstuck.engine.core import data, failures
 from unstuck.engine.core.machines import move
 from unstuck.engine.core.state import State
@@ -19,14 +17,13 @@ from unstuck.spec import EXECUTION, JOB
 
 def offer(step: Step, execution: Execution, task: Task) -> None:
     """Each entry makes a new job, so a retry has a full budget (JOB-6)."""
-    state, handler = step.state, task.id
+    state, handler, policy = step.state, task.id, task.policy_by_model
     if task.handler is not None:
         handler = data.text(step, task.handler, data.visible_to(state, execution), "the job type")
-    policy = step.resolver.job_policy(state.models[execution.instance], task, handler)
     if task.executions is not None:
         seen = data.visible_to(state, execution)
         executions = data.count(step, task.executions, seen, "the number of executions")
-        policy = evolve(policy, retries=max(executions, 1) - 1)
+        policy = policy.with_tries(executions)
     step.offered.append(state.jobs.add(Job(execution.id, JOB.initial, handler, policy)))
     move(step, execution, EXECUTION, "wait")
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from unstuck.models.elements import Activity, Task
+from unstuck.models.elements import Activity
 from unstuck.models.expressions import NOTHING_OUTSIDE
 from unstuck.models.policies import NO_RETRY, RetryPolicy
 from unstuck.models.process import Process
@@ -13,8 +13,6 @@ class Resolver(Protocol):
     def latest_version(self, process: str) -> int | None: ...
 
     def process(self, process: str, version: int) -> Process: ...
-
-    def job_policy(self, process: Process, task: Task, handler: str) -> RetryPolicy: ...
 
     def incident_policy(self, process: Process, activity: Activity) -> RetryPolicy: ...
 
@@ -40,9 +38,6 @@ class Library:
 
     def process(self, process: str, version: int) -> Process:
         return self.versions[process][version - 1]
-
-    def job_policy(self, process: Process, task: Task, handler: str) -> RetryPolicy:
-        return task.policy_by_model
 
     def incident_policy(self, process: Process, activity: Activity) -> RetryPolicy:
         return activity.incident_policy or self.default_incident_policy

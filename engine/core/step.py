@@ -91,7 +91,7 @@ class Step(Struct, eq=False):
 
     @property
     def summary(self) -> Summary:
-        return self.state.summary
+        return self.state.summaries.rows[TOP]
 
     @property
     def edges(self) -> list[Edge]:

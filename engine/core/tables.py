@@ -63,8 +63,9 @@ class OwnedTable(Table[R]):
             del self.groups[owner]
 
     def remove_all_of(self, owner: Hashable) -> None:
-        for record in list(self.of(owner).values()):
-            self.remove(record)
+        if owner in self.groups:
+            for record in list(self.groups[owner].values()):
+                self.remove(record)
 
 
 class Executions(OwnedTable[Execution]):

@@ -106,9 +106,6 @@ class Catalog:
         self._processes[process, version] = model
         return model
 
-    def job_policy(self, process: Process, task: Task, handler: str) -> RetryPolicy:
-        return task.policy_by_model
-
     def incident_policy(self, process: Process, activity: Activity) -> RetryPolicy:
         rules = self.rules(process, activity, _fixed_handler(activity))
         if self.asked_wait is None and rules.merged.retry_hours is None:

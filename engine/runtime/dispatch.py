@@ -199,6 +199,7 @@ class Turn(msgspec.Struct):
         """Each type that has work on offer gets a go, the one that has waited longest first."""
         self.looked, types, shares = True, self._dispatcher.types_waiting, self._dispatcher.shares
         if types:
+            self.transaction.flush()
             self._take_in_order(types)
         if not types and not self.is_full:
             self.transaction.flush()
@@ -208,7 +209,6 @@ class Turn(msgspec.Struct):
 
     def _take_in_order(self, types: deque[str]) -> None:
         transaction, store = self.transaction, self.transaction.store
-        transaction.flush()
         while types and not self.is_full:
             room = int((self._threads - self.load) / self._dispatcher.shares[types[0]])
             if not room:
@@ -223,7 +223,7 @@ class Turn(msgspec.Struct):
                 for row, _ in offers:
                     if not self.is_full:
                         self._take_row(row)
-        self.dirty |= transaction.has_unwritten or bool(transaction.damaged)
+        self.dirty |= bool(transaction.unwritten or transaction.damaged)
 
     def _take_row(self, row: WorkRow) -> None:
         transaction = self.transaction

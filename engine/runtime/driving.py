@@ -123,7 +123,9 @@ class Writer:
     ) -> list[str]:
         """As `start`, for each set of variables and its instance key, all in one commit."""
         starts = [commands.Start(process, admitted(each), event) for each in variables]
-        names = [None] * len(starts) if keys is None else list(map(_business_key, keys))
+        names: list[str | None] = [None] * len(starts)
+        if keys is not None:
+            names = list(map(_business_key, keys))
         if isinstance(keys, str) or len(names) != len(starts):
             raise RefusedError(f"`keys` must be a list of {len(starts):,}, one for each instance")
         return self._write(partial(_start_once, starts, names, True), connection)

@@ -191,7 +191,7 @@ class Engine:
 
     def run_until_idle(self, *, wait: Duration = 0, concurrency: int = 1) -> None:
         """Do all that can be done now, and what falls due within `wait`."""
-        until = self.now() + (seconds(wait) if wait else 0)
+        until = self._unit_of_work.clock.now() + (seconds(wait) if wait else 0)
         self._workers.run(self._workers.acquire(is_resident=False), concurrency, until)
 
     def run(self, *, concurrency: int = DEFAULT_CONCURRENCY) -> None:

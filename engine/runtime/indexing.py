@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import cast
 
 from unstuck.engine.core import State, data, views
 from unstuck.engine.runtime import user_tasks
@@ -123,10 +122,8 @@ class IndexChanges:
             if shown == "backing_off":  # Work that keeps failing has waited since it first did.
                 incident = state.incident_of(execution)
                 since = incident.first_failed_at if incident else job.failures[0].at
-            if (
-                shown == "offered"
-                and (task := cast(Task, process.by_id[execution.node])).mode == "user"
-            ):
+            task = process.by_id[execution.node]
+            if shown == "offered" and isinstance(task, Task) and task.mode == "user":
                 seen = data.visible_to(state, execution)
                 shown, details = "user", user_tasks.details(task, seen, self.catalog, now)
             self.work.append(

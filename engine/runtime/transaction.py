@@ -54,7 +54,7 @@ class Transaction(msgspec.Struct, eq=False):
     now: float
     _writes: bool
     is_heard: bool  # whether anyone wants its facts
-    _unwritten: dict[str, Opened]  # with those that earlier transactions left for this one
+    unwritten: dict[str, Opened]  # with those that earlier transactions left for this one
     opened: dict[str, Opened] = {}
     damaged: dict[str, str] = {}
     _rows: dict[str, InstanceRow] = {}
@@ -62,10 +62,6 @@ class Transaction(msgspec.Struct, eq=False):
     written: list[tuple[InstanceRow, InstanceRow, list[Step]]] = []
     facts: list[Fact] = []
     to_log: list[tuple[str, Callable[[], object]]] = []  # each with its instance
-
-    @property
-    def has_unwritten(self) -> bool:
-        return bool(self._unwritten)
 
     def lock(self, instances: Iterable[str]) -> None:
         """All at once and in order, so that two transactions never wait for each other."""
@@ -80,7 +76,7 @@ class Transaction(msgspec.Struct, eq=False):
     def open(self, instance: str) -> Opened:
         if (opened := self.opened.get(instance)) is not None:
             return opened
-        if (opened := self._unwritten.get(instance)) is not None:
+        if (opened := self.unwritten.get(instance)) is not None:
             self.opened[instance], opened.changed_at = opened, self.now
             opened.history += [(history.LATER, self.now)]
             return opened
@@ -143,7 +139,7 @@ class Transaction(msgspec.Struct, eq=False):
             self.apply(opened, core.Lock(job))
         else:
             core.lock(step, job)
-            self._unwritten[opened.row.id] = opened
+            self.unwritten[opened.row.id] = opened
         opened.locks[job] = holder
 
     def apply_noted(
@@ -165,7 +161,7 @@ class Transaction(msgspec.Struct, eq=False):
 
     def reindex(self, opened: Opened) -> None:
         """Write its row, and those of its changed records, although it took no step."""
-        self._unwritten[opened.row.id] = opened
+        self.unwritten[opened.row.id] = opened
 
     def flush_lazily(self) -> None:
         """In memory, rows serve only queries, and every transaction flushes before its first.
@@ -184,12 +180,12 @@ class Transaction(msgspec.Struct, eq=False):
 
     def flush(self) -> None:
         """Write what has changed so far, so that this transaction's own queries see it."""
-        if not self._unwritten:
+        if not self.unwritten:
             return
         store, now, changes = self.store, self.now, IndexChanges(self.catalog, self.now)
         ended = []  # Each may have held back a message that would start another.
-        unwritten = list(self._unwritten.values())
-        self._unwritten.clear()
+        unwritten = list(self.unwritten.values())
+        self.unwritten.clear()
         for opened in unwritten:
             changes.now = opened.changed_at
             before, state, steps = opened.row, opened.state, opened.steps
@@ -233,7 +229,7 @@ class Transaction(msgspec.Struct, eq=False):
             self.store.unload()
 
     def _keep(self, opened: Opened, step: Step) -> None:
-        self._unwritten[opened.row.id] = opened
+        self.unwritten[opened.row.id] = opened
         history.record(opened.history, step)
         if step.facts or step.fault:
             self.to_log += [(opened.row.id, partial(log_failures, log, step, f"{opened.row.id}-"))]
@@ -253,7 +249,7 @@ class Transaction(msgspec.Struct, eq=False):
         """It keeps what was last committed, and leaves every queue."""
         self.store.forget(row.id)
         self.opened.pop(row.id, None)
-        self._unwritten.pop(row.id, None)
+        self.unwritten.pop(row.id, None)
         if self._writes and row.damage is None and row.revision:
             self.damaged[row.id] = damage
             self.to_log = [each for each in self.to_log if each[0] != row.id]

@@ -97,30 +97,30 @@ class _Timed(_Table):
 
     def __init__(self, kind: type[Any]) -> None:
         super().__init__(kind)
-        self._heap: list[tuple[float, Key]] = []
+        self.heap: list[tuple[float, Key]] = []
 
     def put(self, rows: Sequence[Any]) -> None:
         for row in rows:
             if row.due is not None:
                 key = row[: self.key_length]
                 if key not in self.rows or self.rows[key].due != row.due:
-                    heapq.heappush(self._heap, (row.due, key))
+                    heapq.heappush(self.heap, (row.due, key))
         super().put(rows)
 
     def next_due(self) -> float:
-        while self._heap:
-            due, key = self._heap[0]
+        while self.heap:
+            due, key = self.heap[0]
             if key in self.rows and self.rows[key].due == due:
                 return due
-            heapq.heappop(self._heap)
+            heapq.heappop(self.heap)
         return math.inf
 
     def due(self, now: float, limit: int) -> list[Any]:
         found: dict[tuple[float, Key], None] = {}
         while len(found) < limit and self.next_due() <= now:
-            found[heapq.heappop(self._heap)] = None
+            found[heapq.heappop(self.heap)] = None
         for entry in found:
-            heapq.heappush(self._heap, entry)
+            heapq.heappush(self.heap, entry)
         return [self.rows[key] for _, key in found]
 
 
@@ -249,7 +249,7 @@ class MemoryStore(Store):
         return self._timed[kind].due(now, limit)
 
     def next_due(self) -> float:
-        return min(map(_Timed.next_due, self._timed.values()))
+        return min([it.next_due() for it in self._timed.values() if it.heap], default=math.inf)
 
     def load(self, row: InstanceRow, resolver: Resolver) -> State:
         try:

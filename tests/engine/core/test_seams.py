@@ -80,10 +80,6 @@ def test_the_resolver_is_told_whose_policy_it_is_asked_for():
     asked = []
 
     class Noting(Library):
-        def job_policy(self, process, task, handler):
-            asked.append((process.id, task.id, handler))
-            return super().job_policy(process, task, handler)
-
         def incident_policy(self, process, activity):
             asked.append((process.id, activity.id))
             return super().incident_policy(process, activity)
@@ -91,4 +87,4 @@ def test_the_resolver_is_told_whose_policy_it_is_asked_for():
     caller = ProcessBuilder("p").start().call("c", "child").build()
     run = Run(caller, ProcessBuilder("child").start().task("t", "pay").build(), library=Noting())
     run.apply(Fail(run.lock()))
-    assert asked == [("child", "t", "pay"), ("p", "c")]
+    assert asked == [("p", "c")]

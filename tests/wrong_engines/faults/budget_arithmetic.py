@@ -47,12 +47,12 @@ def iterations_share_one_budget(count_failure, step, job, report, policy, retrya
 
 
 @fault("RETRY-2")
-@instead_of(Library.job_policy)
-def in_process_task_is_quietly_tried_twice(job_policy, library, process, task, handler):
+@instead_of(jobs.offer)
+def in_process_task_is_quietly_tried_twice(offer, step, execution, task):
     """Handlers are wrapped in a retry that nobody asked for."""
+    offer(step, execution, task)
     if task.mode == "in_process":
-        return RetryPolicy(1, (0,))
-    return job_policy(library, process, task, handler)
+        step.state.jobs.rows[execution.id].policy = RetryPolicy(1, (0,))
 
 
 @fault("RETRY-3")

@@ -4,7 +4,6 @@ from attrs import evolve
 
 from unstuck.adapters.reference import ReferenceAdapter
 from unstuck.engine.core import acts, failures, incidents, jobs, phases, views
-from unstuck.engine.core.resolver import Library
 from unstuck.models.capabilities import FIELDS
 from unstuck.models.commands import Query
 from unstuck.models.elements import Error, ExclusiveGateway
@@ -27,12 +26,12 @@ def expiry_costs_nothing(expire, step, command):
 
 
 @legal(differs_on="JOB-5")
-@instead_of(Library.job_policy)
-def default_job_has_five_executions(job_policy, library, process, task, handler):
+@instead_of(jobs.offer)
+def default_job_has_five_executions(offer, step, execution, task):
     """They are ten seconds apart."""
     if task.mode == "job" and task.job_policy is None:
-        return RetryPolicy(4, (10,))
-    return job_policy(library, process, task, handler)
+        task = evolve(task, job_policy=RetryPolicy(4, (10,)))
+    offer(step, execution, task)
 
 
 @legal(differs_on="JOB-6")
