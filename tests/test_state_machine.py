@@ -113,7 +113,7 @@ def test_an_engine_that_takes_no_model_does_not_pass(declined, error):
 @pytest.mark.parametrize("more", [(), ("retry", "clock", "sub_process", "boundary.timer")])
 def test_only_what_the_engine_declared_is_asked_of_it(more):
     engine = Outside(declared := {"task.job", *more})
-    run_machine(lambda: engine, count=30)
+    run_machine(lambda: engine, count=150)
     assert set().union(*map(needed_by_command, engine.loads + engine.commands)) == declared
 
 

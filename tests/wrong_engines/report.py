@@ -12,7 +12,7 @@ from wrong_engines.catalogue import CELLS, HELD_OUT, LEGAL, WRONG
 
 LEAST_SHARE = 0.9
 LONGEST_MEDIAN_STORY = 6
-UNSEEN_SEEDS, RUNS_OF_A_SEED = range(71_000, 71_200), 60
+UNSEEN_SEEDS, RUNS_OF_A_SEED = range(83_000, 83_200), 60
 
 
 def held_out(engines=HELD_OUT):
