@@ -58,6 +58,12 @@ def failed_clauses(variant, **options):
     return {finding.clause for finding in verdicts.findings}
 
 
+def blamed_for_a_gap(patch, **options):
+    """The clauses of the causes, with their levels. Rulings are left out."""
+    findings = conform(lambda: Engine(patch), Options(**options)).findings
+    return {each.clause: each.symptom.level for each in findings if each.symptom.level != "chosen"}
+
+
 def is_judged_fairly(variant, failed):
     """It fails its own ruling, if it has one, and no other clause."""
     return failed == {variant.clause} - {None}

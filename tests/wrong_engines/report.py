@@ -9,6 +9,7 @@ from statistics import median
 
 from wrong_engines import measuring
 from wrong_engines.catalogue import CELLS, HELD_OUT, LEGAL, WRONG
+from wrong_engines.gaps import GAPS
 
 LEAST_SHARE = 0.9
 LONGEST_MEDIAN_STORY = 6
@@ -41,11 +42,12 @@ def cells():
 
 def wrong():
     print(f"{'wrong engine':52} {'breaks':11} {'scenarios':11} the search alone")
-    named, first, caught = 0, 0, {}
+    named, first, single, caught = 0, 0, 0, {}
     for name, variant in WRONG.items():
         found = measuring.causes_in_scenarios(variant)
         named += measuring.names_its_clause(variant, found)
         first += (blamed := found[0].clause if found else "nothing") == variant.clause
+        single += len(found) == 1
         told = "nothing"
         if failure := measuring.caught_by_search(variant):
             caught[name] = failure
@@ -56,6 +58,7 @@ def wrong():
     lengths = [len(failure.transcript) for failure in caught.values()]
     print(f"\n{len(WRONG)} wrong engines: {required} break a required clause.")
     print(f"The scenarios and invariants fail {named} on their own clause, {first} on that first.")
+    print(f"They group the failures of {single} into one cause.")
     print(f"The search alone catches {len(caught)}, {alike} first on their own clause.")
     print(f"Its stories have a median of {median(lengths):g} commands, and at most {max(lengths)}.")
     enough = min(first, len(caught)) >= LEAST_SHARE * len(WRONG)
@@ -71,6 +74,17 @@ def legal():
         print(f"{name:52} {variant.clause or '-':11} {' '.join(sorted(failed)) or '-'}", flush=True)
     print(f"\n{passed} of {len(LEGAL)} legal variants conform, and fail only their own ruling.")
     return passed == len(LEGAL)
+
+
+def gaps():
+    print(f"{'gap in plain BPMN':52} the default run blames, rulings apart")
+    fair = 0
+    for name, patch in GAPS.items():
+        blamed = measuring.blamed_for_a_gap(patch)
+        fair += set(blamed.values()) == {"bpmn"}
+        print(f"{name:52} {' '.join(blamed) or 'nothing'}", flush=True)
+    print(f"\n{fair} of {len(GAPS)} are blamed on plain BPMN, and on no required clause.")
+    return fair == len(GAPS)
 
 
 def false_alarms():
@@ -109,7 +123,7 @@ def hypothesis():
 
 PARTS = {
     part.__name__: part
-    for part in (held_out, cells, wrong, legal, false_alarms, declaring_more, hypothesis)
+    for part in (held_out, cells, wrong, legal, gaps, false_alarms, declaring_more, hypothesis)
 }
 
 if __name__ == "__main__":

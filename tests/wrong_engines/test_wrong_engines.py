@@ -42,9 +42,8 @@ def test_a_boundary_that_stops_listening_or_listens_twice_breaks_a_required_clau
 
 @pytest.mark.parametrize("name", GAPS)
 def test_a_gap_in_plain_bpmn_is_blamed_on_no_required_clause(name):
-    options = Options(runs=Options().runs if DEEP else 0)
-    verdicts = conform(lambda: Engine(GAPS[name]), options)
-    assert {each.symptom.level for each in verdicts.findings} - {"chosen"} == {"bpmn"}
+    blamed = measuring.blamed_for_a_gap(GAPS[name], runs=Options().runs if DEEP else 0)
+    assert set(blamed.values()) == {"bpmn"}
 
 
 def test_a_gap_hides_no_fault_in_incidents_and_passes_nothing_that_it_hinders():
