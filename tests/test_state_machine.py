@@ -81,7 +81,7 @@ def test_a_departure_from_a_ruling_fails_only_at_the_level_of_rulings():
     assert failure.value.args[0].violation.clause == "RETRY-7"
 
 
-def test_a_gap_in_plain_bpmn_fails_only_at_its_own_level():
+def test_a_gap_that_the_scenarios_show_fails_only_at_the_level_of_bpmn():
     variant = WRONG["multi-instance-task-runs-once"]
     run_machine(variant.engine, count=300)
     with pytest.raises(AssertionError) as failure:

@@ -4,13 +4,17 @@ If the engine's tokens go astray there too, it has a gap in plain BPMN, and the 
 about incidents.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 
 from attrs import evolve
 
-from unstuck.invariants.adapter import Adapter, open_reference
+from unstuck.invariants.adapter import Adapter, AdapterError, open_reference
 from unstuck.invariants.judge import Judge, KnownDifferences
+from unstuck.invariants.kit.findings import EngineFinding, recorded
+from unstuck.invariants.kit.scenario_runs import violations_in
+from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.lockstep.rows import CONTROL
 from unstuck.invariants.scripted import is_chosen, with_bpmn
 from unstuck.invariants.search.run import resolved
@@ -18,7 +22,6 @@ from unstuck.invariants.transcript import Exchange, actions
 from unstuck.models import commands as ops
 from unstuck.models.capabilities import needed_by_command
 from unstuck.models.elements import Activity, MultiInstance, Node, Task
-from unstuck.models.observation import Greeting
 from unstuck.models.scenario import Move, Names
 from unstuck.spec.clauses import CLAUSES
 
@@ -26,15 +29,44 @@ _PLAIN = (ops.Start, ops.Complete, ops.Throw, ops.Advance, ops.SendMessage, ops.
 _IDENTIFYING = frozenset({"work.ordinal", "activation", "ordinals", "via"})
 
 
-def gap_behind(
-    transcript: Sequence[Exchange], adapter: Adapter, greeting: Greeting, in_doubt: Iterable[str]
+def controlled(
+    findings: list[EngineFinding], engine: Supervisor, in_doubt: Collection[str]
+) -> list[EngineFinding]:
+    """One run's findings, with a gap in place of those that came after it."""
+    rulings = tuple(sorted(filter(is_chosen, in_doubt)))
+    has_a_gap = len(rulings) < len(in_doubt)
+    suspects = [
+        each
+        for each in findings
+        if not each.is_breakdown and each.symptom.level != "bpmn"
+        # A fault in display may show in every run, so it takes a known gap to doubt that.
+        if has_a_gap or not (each.is_sure and each.symptom.field)
+    ]
+    for length, suspect in sorted({each.length: each for each in suspects}.items()):
+        if gaps := _gaps_behind(suspect, engine, rulings):
+            return [it for it in findings if it.length < length or it not in suspects] + gaps
+    return findings
+
+
+def _gaps_behind(
+    finding: EngineFinding, engine: Supervisor, rulings: tuple[str, ...]
+) -> list[EngineFinding]:
+    greeting, control = engine.hello(), []
+    with engine.aside(), suppress(AdapterError):
+        control = _control_run(finding.transcript, engine, KnownDifferences(set(rulings)))
+    found = violations_in(control, greeting, open_reference(), rulings) if control else []
+    gaps = (recorded(finding.source, violation, control[:end]) for violation, end in found)
+    return [each.doubting(rulings) for each in gaps if each.symptom.level == "bpmn"]
+
+
+def _control_run(
+    transcript: Sequence[Exchange], adapter: Adapter, known: KnownDifferences
 ) -> list[Exchange]:
-    """The control run up to its gap, or nothing if it has none. Both begin with a `Load`."""
+    """Up to its gap, or nothing if it has none. Both begin with a `Load`."""
     load, *rest = actions(transcript)
     assert isinstance(load, ops.Load)
     moves = list(_without_failures(rest))
-    known = KnownDifferences(set(filter(is_chosen, in_doubt)))
-    greeting = evolve(greeting, fields=greeting.fields & _IDENTIFYING)
+    greeting = evolve(adapter.hello(), fields=adapter.hello().fields & _IDENTIFYING)
     # The model's own expressions may be what fails, so it is also tried without them.
     bare = (evolve(each, nodes=tuple(map(_bare, each.nodes))) for each in load.processes)
     for processes in dict.fromkeys((load.processes, tuple(bare))):

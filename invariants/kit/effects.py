@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from unstuck.invariants.adapter import open_reference
 from unstuck.invariants.transcript import Exchange, actions
-from unstuck.models.commands import Command, Load
+from unstuck.models.commands import Load
 from unstuck.models.observation import Observation
 from unstuck.models.scenario import Names, UnresolvedError
 from unstuck.models.scenario.selectors import View
@@ -38,7 +38,7 @@ def _on_the_reference(transcript: Sequence[Exchange]) -> list[Exchange]:
         if isinstance(action, Load):
             played.append((action, reference.load(action)))
         else:
-            command: Command = names.resolve(action)
+            command = names.resolve(action)
             played.append((command, seen := reference.send(command)))
             names.see(seen)
     return played

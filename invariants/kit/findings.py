@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.invariants.judge import INVARIANTS, Violation
 from unstuck.invariants.lockstep import AGREES
@@ -108,6 +108,12 @@ class EngineFinding:
     @property
     def story(self) -> Story:
         return tell(self.scenario.processes, self.transcript, self.violation)
+
+    def doubting(self, doubts: tuple[str, ...]) -> "EngineFinding":
+        """Only what lock step blames depends on what is in doubt."""
+        if self.violation.invariant != AGREES:
+            return self
+        return evolve(self, scenario=evolve(self.scenario, in_doubt=doubts))
 
     def lines(self) -> Iterator[str]:
         """The story as plain text. It quotes the adapter, so it may hold control characters."""

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from attrs import evolve
@@ -11,7 +10,7 @@ from unstuck.invariants.adapter import DEFAULT_TIMEOUT, AdapterError, open_refer
 from unstuck.invariants.combinations import cover
 from unstuck.invariants.judge import KnownDifferences, Violation
 from unstuck.invariants.kit.causes import by_cause
-from unstuck.invariants.kit.control import gap_behind
+from unstuck.invariants.kit.control import controlled
 from unstuck.invariants.kit.findings import (
     SEARCH,
     TABLE,
@@ -118,35 +117,14 @@ class _Run:
             verdicts.checks += played.checks
 
     def _note_scenario(self, played: ScenarioRun) -> None:
-        if (controlled := self._controlled(played.findings)) != played.findings:
-            played.findings, played.obstacle = controlled, f"it differs on {controlled[-1].clause}"
+        if (findings := self._controlled(played.findings)) != played.findings:
+            played.findings, played.obstacle = findings, f"it differs on {findings[-1].clause}"
         self._note(played.findings)
 
     def _controlled(self, findings: list[EngineFinding]) -> list[EngineFinding]:
-        """A run's findings, with a gap in plain BPMN in place of those that came after it."""
-        suspects = list(filter(self._is_suspect, findings))
-        for length, suspect in sorted({each.length: each for each in suspects}.items()):
-            if gaps := self._gaps_behind(suspect):
-                return [it for it in findings if it.length < length or it not in suspects] + gaps
-        return findings
-
-    def _is_suspect(self, finding: EngineFinding) -> bool:
-        """A fault in display may show in every run, so that takes a known gap to be doubted."""
-        if finding.is_breakdown or finding.symptom.level == "bpmn":
-            return False
-        has_a_gap = not all(map(is_chosen, self._known.rulings))
-        is_display = finding.is_sure and finding.symptom.field
-        return self._verdicts.in_lock_step and (has_a_gap or not is_display)
-
-    def _gaps_behind(self, finding: EngineFinding) -> list[EngineFinding]:
-        doubts = tuple(sorted(filter(is_chosen, self._verdicts.in_doubt)))
-        greeting, control = self._engine.hello(), []
-        with self._engine.aside(), suppress(AdapterError):
-            if not self._out_of_time():
-                control = gap_behind(finding.transcript, self._engine, greeting, doubts)
-        found = violations_in(control, greeting, open_reference(), doubts) if control else []
-        gaps = [recorded(finding.source, violation, control[:end]) for violation, end in found]
-        return [_doubting(each, doubts) for each in gaps if each.symptom.level == "bpmn"]
+        if not self._verdicts.in_lock_step or self._reason_to_stop():
+            return findings
+        return controlled(findings, self._engine, self._known.rulings)
 
     def _note(self, findings: list[EngineFinding]) -> None:
         for each in findings:
@@ -231,7 +209,7 @@ class _Run:
             if Symptom.of(violation) != finding.symptom and not self._is_excused(violation)
         ]
         self._shrunk.append(finding)
-        self._note(self._controlled([_doubting(each, doubts) for each in (finding, *others)]))
+        self._note(self._controlled([each.doubting(doubts) for each in (finding, *others)]))
 
     def _doubts_behind(self, finding: EngineFinding) -> tuple[str, ...]:
         """The fewest rulings and fields that a replay must doubt to blame the same clause."""
@@ -257,15 +235,8 @@ class _Run:
                     [it for it in run if it.transcript != found.transcript] for run in self._runs
                 ]
                 return self._causes()
-            causes[at] = _doubting(finding, self._doubts_behind(finding))
+            causes[at] = finding.doubting(self._doubts_behind(finding))
         return causes
-
-
-def _doubting(finding: EngineFinding, doubts: tuple[str, ...]) -> EngineFinding:
-    """Only what lock step blames depends on what is in doubt."""
-    if finding.violation.invariant != AGREES:
-        return finding
-    return evolve(finding, scenario=evolve(finding.scenario, in_doubt=doubts))
 
 
 def _transcript(found: Counterexample) -> list[Exchange]:
