@@ -100,9 +100,9 @@ class ModelIndex:
 
     @cached_property
     def never_iterating(self) -> set[str]:
-        """The multi-instance tasks whose collection fails whatever the data."""
+        """The multi-instance tasks whose collection always fails."""
         sources = {id: getattr(task.loop, "collection", None) for id, task in self.tasks.items()}
-        return {id for id, each in sources.items() if each and not each.reads and _fails(each)}
+        return {id for id, each in sources.items() if always_fails(each)}
 
     def undoes(self, node: str) -> bool:
         """Whether this is a compensation handler, or lies within one."""
@@ -223,9 +223,10 @@ def _completes_with_its_work(node: el.Node) -> bool:
     return isinstance(node, el.Task) and not (node.loop or node.outputs or node.error_rules)
 
 
-def _fails(expression: Expression) -> bool:
+def always_fails(expression: Expression | None) -> bool:
     try:
-        expression.evaluate({})
+        if expression and not expression.reads:
+            expression.evaluate({})
     except ExpressionError:
         return True
     return False

@@ -16,12 +16,14 @@ from unstuck.invariants.kit.findings import EngineFinding, recorded
 from unstuck.invariants.kit.scenario_runs import violations_in
 from unstuck.invariants.kit.supervisor import Supervisor
 from unstuck.invariants.lockstep.rows import CONTROL
+from unstuck.invariants.model_index import always_fails
 from unstuck.invariants.scripted import is_chosen, with_bpmn
 from unstuck.invariants.search.run import resolved
 from unstuck.invariants.transcript import Exchange, actions
 from unstuck.models import commands as ops
 from unstuck.models.capabilities import needed_by_command
-from unstuck.models.elements import Activity, MultiInstance, Node, Task
+from unstuck.models.elements import Activity, EndEvent, MultiInstance, Node, Task
+from unstuck.models.process import Process
 from unstuck.models.scenario import Move, Names
 from unstuck.spec.clauses import CLAUSES
 
@@ -68,8 +70,8 @@ def _control_run(
     moves = list(_without_failures(rest))
     greeting = evolve(adapter.hello(), fields=adapter.hello().fields & _IDENTIFYING)
     # The model's own expressions may be what fails, so it is also tried without them.
-    bare = (evolve(each, nodes=tuple(map(_bare, each.nodes))) for each in load.processes)
-    for processes in dict.fromkeys((load.processes, tuple(bare))):
+    top, *callees = bare = tuple(map(_bare, load.processes))
+    for processes in dict.fromkeys((load.processes, bare, (_with_last_tasks(top), *callees))):
         model = with_bpmn(evolve(load, processes=processes))
         if needed_by_command(model) <= greeting.capabilities:
             judge = Judge(model, greeting, open_reference(), known)
@@ -104,10 +106,24 @@ def _without_failures(steps: Sequence[Move | ops.Load]) -> Iterator[Move]:
             yield move
 
 
-def _bare(node: Node) -> Node:
+def _bare(process: Process) -> Process:
+    flows = (
+        evolve(it, condition=None) if always_fails(it.condition) else it for it in process.flows
+    )
+    return evolve(process, nodes=tuple(map(_bare_node, process.nodes)), flows=tuple(flows))
+
+
+def _bare_node(node: Node) -> Node:
     if isinstance(node, Activity) and isinstance(loop := node.loop, MultiInstance):
         loop = evolve(loop, completion_condition=None, output_element=None, output_collection=None)
         node = evolve(node, loop=loop)
     if isinstance(node, Task) and node.mode == "pass" and (node.inputs or node.outputs):
         node = evolve(node, mode="in_process")  # Its work shows where its failure did.
     return evolve(node, inputs=(), outputs=())
+
+
+def _with_last_tasks(process: Process) -> Process:
+    """In place of its end events, so that a token which never waits shows as work."""
+    ends = (it for it in process.members[None] if isinstance(it, EndEvent) and not it.result)
+    tasks = {each.id: Task(each.id) for each in ends}
+    return evolve(process, nodes=tuple(tasks.get(each.id, each) for each in process.nodes))

@@ -26,7 +26,15 @@ class Ruling(NamedTuple):
 _CLOSED = ("incident.closed", "incident.closed_by", "incident.reason")
 _STATES = ("incidents", *_CLOSED, "has_incidents", "tokens", "token.live", "facts.all", "matches")
 _DATA = (*DATA, "incident.snapshot")
-_FLOW = (*CONTROL, *_STATES, *_DATA, "token.iteration", "subscriptions", "logs")
+_FLOW = (
+    *CONTROL,
+    *_STATES,
+    *_DATA,
+    "subscriptions",
+    "logs",
+    "token.iteration",
+    "incident.iteration",
+)
 
 
 def _picks_an_error_boundary(step: ReferenceStep) -> bool:

@@ -3,7 +3,14 @@
 from unstuck.engine.core import events, iterations, routing
 from unstuck.engine.core.elements import joins
 from unstuck.engine.core.machines import move
-from unstuck.models.elements import MultiInstance, ParallelGateway, SubProcess, Timer
+from unstuck.models.elements import (
+    Message,
+    MultiInstance,
+    ParallelGateway,
+    Signal,
+    SubProcess,
+    Timer,
+)
 from unstuck.spec import EXECUTION
 from wrong_engines.catalogue import WRONG
 from wrong_engines.patching import Patch, instead_of
@@ -41,14 +48,16 @@ def join_does_not_wait(arrive, step, execution, gateway):
 
 @instead_of(events._arm_one)
 def timers_never_fire(arm, step, host, event):
-    if not isinstance(event.trigger, Timer):
-        arm(step, host, event)
+    arm(step, host, event)
+    if isinstance(event.trigger, Timer):
+        events.disarm(step.state, host, {event.id})
 
 
 @instead_of(events._arm_one)
 def signals_and_messages_are_not_heard(arm, step, host, event):
-    if isinstance(event.trigger, Timer) or not hasattr(event.trigger, "name"):
-        arm(step, host, event)
+    arm(step, host, event)
+    if isinstance(event.trigger, Message | Signal):
+        events.disarm(step.state, host, {event.id})
 
 
 GAPS = {name: each for name, each in dict(globals()).items() if isinstance(each, Patch)}
