@@ -41,8 +41,9 @@ known_failures:
   scenario:
   - token/an-ended-instance-offers-no-work
   - token/a-terminate-end-stops-tracks-that-have-only-just-begun
-  reason: 'work_outlives_the_run, terminate_is_completion: A service that is under way when the run ends with an error, or
-    that starts just after a terminate end, is left running.'
+  reason: 'work_outlives_the_run, terminate_is_completion: A service that is under way when the run
+    ends with an error, or that starts just after a terminate end, is left running. A run that reaches
+    a terminate end event ends like any other.'
 - clause: TOKEN-9
   scenario: token/a-join-takes-one-token-from-each-flow
   reason: 'one_token_at_a_time: An activity runs for one token at a time: a second waits until the

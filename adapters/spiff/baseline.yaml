@@ -47,17 +47,20 @@ known_failures:
   - token/an-enclosing-boundary-overtakes-and-says-so
   - token/an-ended-instance-offers-no-work
   - token/a-terminate-end-stops-tracks-that-have-only-just-begun
-  reason: 'uncaught_error_end_is_plain, failed_task_is_finished, terminate_misses_a_new_branch, terminate_is_completion: An
-    error end event that nothing catches acts as a plain end event. The error is queued for the host.
-    ERROR counts as finished, so a boundary, a terminate end or a cancel leaves a failed task as it
-    is, and it can still be run or completed afterwards. A branch that begins in the same step as
-    a terminate end still has its first task run.'
+  reason: 'uncaught_error_end_is_plain, failed_task_is_finished, terminate_misses_a_new_branch, terminate_is_completion:
+    An error end event that nothing catches acts as a plain end event. The error is queued for the
+    host. ERROR counts as finished, so a boundary, a terminate end or a cancel leaves a failed task
+    as it is, and it can still be run or completed afterwards. A branch that begins in the same step
+    as a terminate end still has its first task run. A workflow that reaches a terminate end event
+    is completed, with success.'
 - clause: TOKEN-9
   scenario: token/a-join-takes-two-flows-from-one-fork
-  reason: 'join_drops_a_started_scope, sequence_needs_an_output, data_belongs_to_a_branch: A parallel gateway that two flows
-    from one node reach can drop a sub-process that it has started. Every later step then raises that
-    its task is not found, until a restart. With no output collection, a sequence merges the first
-    iteration''s item into the activity''s data, and then raises that the item already exists.'
+  reason: 'join_drops_a_started_scope, sequence_needs_an_output, data_belongs_to_a_branch: A parallel
+    gateway that two flows from one node reach can drop a sub-process that it has started. Every later
+    step then raises that its task is not found, until a restart. With no output collection, a sequence
+    merges the first iteration''s item into the activity''s data, and then raises that the item already
+    exists. Each task has its own copy of the data, so a failed task does not see what a parallel
+    branch writes later.'
 - clause: TOKEN-12
   scenario: token/an-inclusive-join-fires-when-the-incident-is-overtaken
   reason: 'inclusive_join_passes_a_failure: An inclusive join does not wait for a task in ERROR.'
@@ -115,9 +118,11 @@ known_failures:
   - section/a-failing-loop-condition-repeats-no-pass
   - raise/a-gateway-with-no-way-out-cannot-be-resolved
   - raise/a-gateways-condition-fails-until-its-data-is-mended
-  reason: 'failure_between_tasks_is_raised, conditions_are_python, acts_are_not_checked: A condition is true or false as Python has
-    it, so None is false and no failure. The engine does as its host says: it completes a gateway
-    that could not choose or an iteration that has no output, and cancels a workflow that has completed.'
+  reason: 'failure_between_tasks_is_raised, conditions_are_python, acts_are_not_checked: An expression
+    that fails as a node is entered, or between iterations, is raised to the caller. No task goes
+    to ERROR. A condition is true or false as Python has it, so None is false and no failure. The
+    engine does as its host says: it completes a gateway that could not choose or an iteration that
+    has no output, and cancels a workflow that has completed.'
 - clause: SECTION-4
   also:
   - RAISE-14
