@@ -1,5 +1,6 @@
 """Models and data of awkward shapes, each at two sizes. Cost should grow as the work does."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -170,6 +171,7 @@ def _failing(times: int) -> Callable[[Job], None]:
 
 def cost(build: Shape, size: int, location: str) -> float:
     """The CPU seconds to build and deploy the model, run it to its end, and read its story."""
+    gc.collect()  # or one run would pay for collecting what the others left
     with Engine.open(location) as engine:
         engine.task("work")(_work)
         engine.task("once")(_failing(1))
@@ -190,7 +192,9 @@ def at_two_sizes(places: Places, effort: Effort) -> None:
     for build, full in SHAPES.items():
         small, cells = max(effort.size(full) // 10, 1), []
         for store in ("memory", "SQLite"):
-            less = min(cost(build, small, places.new(store)) for _ in range(min(effort.rounds, 2)))
-            more = cost(build, 10 * small, places.new(store))
+            less, more = (
+                min(cost(build, size, places.new(store)) for _ in range(min(effort.rounds, 2)))
+                for size in (small, 10 * small)
+            )
             cells.append(f"{report.number(more)} s, {report.number(more / less)}x")
         report.line(f"{10 * small:,} {build.__name__.replace('_', ' ')}", *cells)
