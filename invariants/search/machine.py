@@ -125,15 +125,15 @@ class IncidentMachine(RuleBasedStateMachine):
     def fail_for_good(self, work: Option) -> None:
         self.send(commands.Fail(work.id, retryable=False))
 
-    @precondition(can("expire"))  # only a job can
-    @rule(job=one_to("expire"))
-    def keep_failing(self, job: Option) -> None:
-        """A job fails each time that it is offered, for as long as its policy lasts."""
+    @precondition(can("fail"))
+    @rule(work=one_to("fail"))
+    def keep_failing(self, work: Option) -> None:
+        """It fails each time that it is offered, for as long as its job's policy lasts."""
         for _ in range(_MOST_TRIES):
             offered = {(it.place, it.ordinals): it for it in self.run.options("fail")}
-            if (work := offered.get((job.place, job.ordinals))) is None:
+            if (again := offered.get((work.place, work.ordinals))) is None:
                 return
-            self.fail(work)
+            self.fail(again)
             if not self.run.view.waiting:
                 self._send_first("stop_short", "reach_deadline")
 

@@ -18,7 +18,8 @@ MAX_WORK = 24
 
 # The comparison makes room for these departures, or never meets them, so they excuse nothing.
 _ALLOWED_FOR = re.compile("one at a time|handler sees the variables|collection is read once")
-_UNSET = re.compile("Cannot resolve identifier|there is no variable")
+_UNSET_THERE = "Cannot resolve identifier"
+_UNSET = re.compile(f"{_UNSET_THERE}|there is no variable")
 _OF_A_LOOP = re.compile("loop|nrOf")
 
 
@@ -63,7 +64,7 @@ def shrunk(model, result, run):
     So a departure elsewhere in a large model does not excuse a fault. Taking a part away often
     leaves a variable unset, so a failure for want of one is no sign of the same difference.
     """
-    if result.named and (_UNSET.search(result.difference) or NO_ANSWER in result.difference):
+    if result.named and (_UNSET_THERE in result.difference or NO_ANSWER in result.difference):
         return model, result
     tried, may_be_unset = 0, _UNSET.search(result.difference)
     while (less := next(islice(smaller(model), tried, None), None)) is not None:
