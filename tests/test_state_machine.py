@@ -66,11 +66,12 @@ def test_the_guides_example_fails_as_the_guide_shows(tmp_path):
     assert done.returncode == 1
     printed = [line[1:].strip() for line in done.stdout.splitlines() if line.startswith("E")]
     assert printed[0] == shown.splitlines()[0]
-    # Which example Hypothesis ends on depends on its version, so a step may differ.
+    # Which example Hypothesis ends on depends on its version, so the model may differ.
     steps = [line for line in printed if re.match(r"\d+\. ", line)]
     assert len(steps) <= 4
-    assert steps[-1].endswith('The operator gives up on the incident at "charge".')
-    assert "state.give_up(incident=<charge>)" in set(printed) & set(shown.splitlines())
+    (node,) = re.findall(r'The operator gives up on the incident at "(\w+)"', steps[-1])
+    assert f"state.give_up(incident=<{node}>)" in printed
+    assert "state.give_up(incident=<charge>)" in shown.splitlines()
 
 
 def test_a_departure_from_a_ruling_fails_only_at_the_level_of_rulings():
